@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.18...4.0)
+project(usc_native LANGUAGES CXX)
+
+option(USC_PYTHON "Build the Python extension" ON)
+option(USC_BENCHMARKS "Build bench/, which needs Google Benchmark" OFF)
+option(USC_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# Fusing multiplies with adds only where the processor can would make results differ between machines.
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno)
+if(USC_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+add_subdirectory(cpp/usc)
+
+if(USC_PYTHON)
+  set(PYBIND11_FINDPYTHON ON)
+  find_package(pybind11 CONFIG REQUIRED)
+  file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+  # The bindings hold no loops, so link-time optimisation would only slow the build.
+  pybind11_add_module(_core NO_EXTRAS ${binding_sources})
+  target_compile_options(_core PRIVATE -O1)
+  target_precompile_headers(_core PRIVATE <pybind11/pybind11.h> <pybind11/numpy.h> <pybind11/stl.h>)
+  target_link_libraries(_core PRIVATE usc)
+  install(TARGETS _core DESTINATION usc_native)
+endif()
+
+if(USC_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <functional>
+
+#include "common.hpp"
+#include "usc/data/correlation.hpp"
+#include "usc/data/moments.hpp"
+#include "usc/data/sampling.hpp"
+
+namespace usc::bindings {
+namespace {
+
+using OptionalArray = std::optional<Array<double>>;
+
+size_t size_of(const py::array& array) { return static_cast<size_t>(array.size()); }
+
+bool same_shape(MatrixView a, MatrixView b) { return a.rows == b.rows && a.columns == b.columns; }
+
+template <class T>
+const Array<T>& hold(HeldObjects& held, const Array<T>& array) {
+    held.arrays.push_back(array);
+    return array;
+}
+
+const double* hold(HeldObjects& held, const OptionalArray& array, size_t size) {
+    if (!array) return nullptr;
+    require(size_of(*array) == size, "an array of probabilities has the wrong length");
+    return hold(held, *array).data();
+}
+
+/// Fills in the moments: the given ones, or else those that `compute(mean, std, run)` writes.
+template <class Compute>
+void set_moments(HeldObjects& held, MatrixView shape, OptionalArray mean, OptionalArray std,
+                 const RunSettings& settings, Compute compute) {
+    if (!mean || !std) {
+        mean = Array<double>({shape.rows, shape.columns});
+        std = Array<double>({shape.rows, shape.columns});
+        double *mean_out = mean->mutable_data(), *std_out = std->mutable_data();
+        execute(settings, [&](Run& run) { compute(mean_out, std_out, run); });
+    }
+    held.view.mean = view_of(hold(held, *mean));
+    held.view.std = view_of(hold(held, *std));
+    require(same_shape(held.view.mean, shape) && same_shape(held.view.std, shape),
+            "the moments have the wrong shape");
+}
+
+HeldObjects discrete(const Array<double>& values, const Array<std::int64_t>& offsets,
+                     const OptionalArray& weights, const OptionalArray& presence,
+                     const OptionalArray& mean, const OptionalArray& std,
+                     const RunSettings& settings) {
+    HeldObjects held;
+    Atoms& atoms = held.view.atoms;
+    atoms.values = view_of(hold(held, values));
+    atoms.offsets = hold(held, offsets).data();
+    require(offsets.size() > 0, "offsets are empty");
+    const size_t n = size_of(offsets) - 1;
+    const auto* last = atoms.offsets + n + 1;
+    require(atoms.offsets[0] == 0 && atoms.begin(n) == atoms.values.rows &&
+                std::adjacent_find(atoms.offsets, last, std::greater_equal<>()) == last,
+            "offsets must rise from 0 to the number of atoms");
+    atoms.weights = hold(held, weights, atoms.values.rows);
+    held.view.presence = hold(held, presence, n);
+    set_moments(held, {nullptr, n, atoms.values.columns}, mean, std, settings,
+                [&](double* mean_out, double* std_out, Run& run) {
+                    moments(atoms, n, mean_out, std_out, run);
+                });
+    return held;
+}
+
+HeldObjects continuous(const Array<double>& location, const Array<double>& below,
+                       const OptionalArray& above, const Array<bool>& uniform,
+                       const OptionalArray& factors, const OptionalArray& presence,
+                       const OptionalArray& mean, const OptionalArray& std,
+                       const RunSettings& settings) {
+    HeldObjects held;
+    Densities& pdfs = held.view.densities;
+    pdfs.location = view_of(hold(held, location));
+    pdfs.below = view_of(hold(held, below));
+    pdfs.above = above ? view_of(hold(held, *above)) : pdfs.below;
+    pdfs.uniform = hold(held, uniform).data();
+    const size_t n = pdfs.location.rows, d = pdfs.location.columns;
+    require(same_shape(pdfs.below, pdfs.location) && same_shape(pdfs.above, pdfs.location) &&
+                size_of(uniform) == d,
+            "the errors have the wrong shape");
+    if (factors) {
+        pdfs.factors = hold(held, *factors).data();
+        pdfs.factor_stride = size_of(*factors) == d * d ? 0 : d * d;
+        require(pdfs.factor_stride == 0 || size_of(*factors) == n * d * d,
+                "the factors have the wrong shape");
+    }
+    held.view.presence = hold(held, presence, n);
+    set_moments(held, pdfs.location, mean, std, settings,
+                [&](double* mean_out, double* std_out, Run& run) {
+                    moments(pdfs, mean_out, std_out, run);
+                });
+    return held;
+}
+
+}  // namespace
+
+void bind_data(py::module_ module) {
+    // The moments are the last two arrays that an object holds.
+    py::class_<HeldObjects>(module, "Objects")
+        .def_property_readonly("mean",
+                               [](const HeldObjects& held) { return held.arrays.end()[-2]; })
+        .def_property_readonly("std", [](const HeldObjects& held) { return held.arrays.back(); });
+    module.def("discrete", &discrete, "values"_a, "offsets"_a, "weights"_a, "presence"_a, "mean"_a,
+               "std"_a, "run"_a);
+    module.def("continuous", &continuous, "location"_a, "below"_a, "above"_a, "uniform"_a,
+               "factors"_a, "presence"_a, "mean"_a, "std"_a, "run"_a);
+    module.def(
+        "factor_correlations",
+        [](Array<double> matrices, const RunSettings& settings) {
+            require(matrices.ndim() == 3 && matrices.shape(1) == matrices.shape(2),
+                    "expected a stack of square matrices");
+            double* values = matrices.mutable_data();
+            const auto count = static_cast<size_t>(matrices.shape(0)),
+                       size = static_cast<size_t>(matrices.shape(1));
+            return execute(settings,
+                           [&](Run& run) { return factor_correlations(values, count, size, run); });
+        },
+        "matrices"_a.noconvert(), "run"_a);
+    module.def(
+        "draw",
+        [](const HeldObjects& objects, size_t count, const RunSettings& settings) {
+            Array<double> samples({objects.view.size(), count, objects.view.dimensions()});
+            double* out = samples.mutable_data();
+            execute(settings, [&](Run& run) { draw_all(objects.view, count, out, run); });
+            return samples;
+        },
+        "objects"_a, "count"_a, "run"_a);
+}
+
+}  // namespace usc::bindings

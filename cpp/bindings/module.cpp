@@ -1,0 +1,46 @@
+#include "common.hpp"
+#include "usc/simd/dispatch.hpp"
+#include "usc/support/parallel.hpp"
+
+namespace usc::bindings {
+
+void bind_data(py::module_ module);
+void bind_hypercube(py::module_ module);
+void bind_mixture(py::module_ module);
+void bind_proclus(py::module_ module);
+void bind_centers(py::module_ module);
+void bind_density(py::module_ module);
+
+namespace {
+
+void bind_runtime(py::module_& module) {
+    py::class_<RunSettings>(module, "Run")
+        .def(py::init<std::uint64_t, size_t, py::object>(), "seed"_a = 0, "threads"_a = 0,
+             "progress"_a = py::none())
+        .def_readonly("seed", &RunSettings::seed);
+    module.def("active_backend", [] { return simd::name_of(simd::active_backend()); });
+    module.def("available_backends", [] {
+        std::vector<std::string> names;
+        for (const auto backend : simd::available_backends())
+            names.push_back(simd::name_of(backend));
+        return names;
+    });
+    module.def("use_backend", &simd::use_backend, "name"_a);
+    module.def("built_with_openmp", &built_with_openmp);
+    module.def("default_threads", [] { return usable_threads(0); });
+    module.attr("compiler") = __VERSION__;
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_core, module) {
+    bind_runtime(module);
+    bind_data(module.def_submodule("data"));
+    bind_hypercube(module.def_submodule("hypercube"));
+    bind_mixture(module.def_submodule("mixture"));
+    bind_proclus(module.def_submodule("proclus"));
+    bind_centers(module.def_submodule("centers"));
+    bind_density(module.def_submodule("density"));
+}
+
+}  // namespace usc::bindings

@@ -1,0 +1,142 @@
+#include "usc/data/sampling.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "usc/support/parallel.hpp"
+#include "usc/support/random.hpp"
+
+namespace usc {
+namespace {
+
+// Keeps the objects' streams apart from those that algorithms number from zero.
+Random stream_of(std::uint64_t seed, size_t object) { return Random(seed, ~std::uint64_t{object}); }
+
+void draw_continuous(const Densities& pdfs, size_t object, size_t count, Random& random,
+                     double* out) {
+    const size_t columns = pdfs.location.columns;
+    random.normals(out, count * columns);
+    if (pdfs.factors) {
+        std::vector<double> independent(columns);
+        for (double* z = out; z < out + count * columns; z += columns) {
+            std::copy_n(z, columns, independent.begin());
+            for (size_t j = 0; j < columns; ++j) {
+                z[j] = std::inner_product(independent.begin(), independent.end(),
+                                          pdfs.factor(object) + j * columns, 0.0);
+            }
+        }
+    }
+    for (size_t j = 0; j < columns; ++j) {
+        if (!pdfs.uniform[j]) continue;
+        for (size_t s = 0; s < count; ++s) out[s * columns + j] = 2 * random.uniform() - 1;
+    }
+    const double* location = pdfs.location.row(object);
+    const double *below = pdfs.below.row(object), *above = pdfs.above.row(object);
+    for (double* z = out; z < out + count * columns; z += columns) {
+        for (size_t j = 0; j < columns; ++j) {
+            const double left = below[j], right = above[j];
+            z[j] = location[j] + z[j] * (z[j] < 0 ? left : right);
+        }
+    }
+}
+
+bool weighs_equally(const Atoms& atoms, size_t object) {
+    if (!atoms.weights) return true;
+    const double *first = atoms.weights + atoms.begin(object),
+                 *last = atoms.weights + atoms.end(object);
+    return std::all_of(first, last, [&](double weight) { return weight == *first; });
+}
+
+void copy_atom(const Atoms& atoms, size_t atom, size_t slot, double* out) {
+    std::copy_n(atoms.values.row(atom), atoms.values.columns, out + slot * atoms.values.columns);
+}
+
+void draw_discrete(const Atoms& atoms, size_t object, size_t count, Random& random, double* out) {
+    const size_t begin = atoms.begin(object), size = atoms.count(object);
+    if (weighs_equally(atoms, object)) {
+        for (size_t s = 0; s < count; ++s) copy_atom(atoms, begin + random.below(size), s, out);
+        return;
+    }
+    std::vector<double> cumulative(size);
+    std::partial_sum(atoms.weights + begin, atoms.weights + begin + size, cumulative.begin());
+    for (size_t s = 0; s < count; ++s) {
+        const double target = random.uniform() * cumulative.back();
+        const auto found = std::upper_bound(cumulative.begin(), cumulative.end() - 1, target);
+        copy_atom(atoms, begin + static_cast<size_t>(found - cumulative.begin()), s, out);
+    }
+}
+
+bool used_as_given(const Objects& objects, size_t object, size_t limit) {
+    return objects.discrete() && objects.atoms.count(object) <= limit;
+}
+
+}  // namespace
+
+void draw(const Objects& objects, size_t object, size_t count, std::uint64_t seed, double* out) {
+    Random random = stream_of(seed, object);
+    if (objects.discrete()) {
+        draw_discrete(objects.atoms, object, count, random, out);
+    } else {
+        draw_continuous(objects.densities, object, count, random, out);
+    }
+}
+
+void draw_all(const Objects& objects, size_t count, double* out, Run& run) {
+    const size_t cells = count * objects.dimensions();
+    parallel_blocks(run, objects.size(), block_size(4 * cells),
+                    [&](size_t begin, size_t end, size_t) {
+                        for (size_t i = begin; i < end; ++i)
+                            draw(objects, i, count, run.seed(), out + i * cells);
+                    });
+}
+
+size_t sample_count(const Objects& objects, size_t object, size_t limit) {
+    return used_as_given(objects, object, limit) ? objects.atoms.count(object) : limit;
+}
+
+void represent(const Objects& objects, size_t object, size_t limit, std::uint64_t seed,
+               double* values, double* weights) {
+    const Atoms& atoms = objects.atoms;
+    if (used_as_given(objects, object, limit)) {
+        for (size_t s = 0; s < atoms.count(object); ++s) {
+            copy_atom(atoms, atoms.begin(object) + s, s, values);
+            if (weights) weights[s] = atoms.weight(object, atoms.begin(object) + s);
+        }
+        return;
+    }
+    if (objects.discrete() && weighs_equally(atoms, object)) {
+        // Without replacement: a repeated atom would waste one of few samples.
+        const auto chosen = stream_of(seed, object).subset(atoms.count(object), limit);
+        for (size_t s = 0; s < limit; ++s)
+            copy_atom(atoms, atoms.begin(object) + chosen[s], s, values);
+    } else {
+        draw(objects, object, limit, seed, values);
+    }
+    if (weights) std::fill_n(weights, limit, objects.mass(object) / static_cast<double>(limit));
+}
+
+Discretized::Discretized(const Objects& objects, size_t limit, std::uint64_t seed, Run& run)
+    : atoms_(objects.atoms) {
+    const size_t n = objects.size();
+    size_t given = 0;
+    while (given < n && used_as_given(objects, given, limit)) ++given;
+    if (given == n) return;
+
+    offsets_.assign(n + 1, 0);
+    for (size_t i = 0; i < n; ++i)
+        offsets_[i + 1] = offsets_[i] + static_cast<std::int64_t>(sample_count(objects, i, limit));
+    values_ = Matrix(static_cast<size_t>(offsets_[n]), objects.dimensions());
+    const bool weighted = objects.presence || objects.atoms.weights;
+    if (weighted) weights_.resize(values_.rows);
+    atoms_ = {values_.view(), offsets_.data(), weighted ? weights_.data() : nullptr};
+    parallel_blocks(run, n, block_size(4 * limit * values_.columns),
+                    [&](size_t begin, size_t end, size_t) {
+                        for (size_t i = begin; i < end; ++i) {
+                            const size_t first = atoms_.begin(i);
+                            represent(objects, i, limit, seed, values_.row(first),
+                                      weighted ? &weights_[first] : nullptr);
+                        }
+                    });
+}
+
+}  // namespace usc

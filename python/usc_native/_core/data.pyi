@@ -1,0 +1,31 @@
+from .._types import Bools, Floats, Ints
+from . import Run
+
+class Objects:
+    @property
+    def mean(self) -> Floats: ...
+    @property
+    def std(self) -> Floats: ...
+
+def discrete(
+    values: Floats,
+    offsets: Ints,
+    weights: Floats | None,
+    presence: Floats | None,
+    mean: Floats | None,
+    std: Floats | None,
+    run: Run,
+) -> Objects: ...
+def continuous(
+    location: Floats,
+    below: Floats,
+    above: Floats | None,
+    uniform: Bools,
+    factors: Floats | None,
+    presence: Floats | None,
+    mean: Floats | None,
+    std: Floats | None,
+    run: Run,
+) -> Objects: ...
+def factor_correlations(matrices: Floats, run: Run) -> int | None: ...
+def draw(objects: Objects, count: int, run: Run) -> Floats: ...

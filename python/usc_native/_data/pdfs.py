@@ -1,0 +1,120 @@
+"""The two ways in which pdfs are stored. cpp/usc/data/objects.hpp defines the fields."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import _core
+from .._types import Bools, Floats, Ints
+
+
+def _rows(array: Floats | None, rows: Ints) -> Floats | None:
+    return None if array is None else array[rows]
+
+
+def _zero_or_missing(values: Floats) -> Floats:
+    # Untouched zeros take no memory.
+    zeros = np.zeros(values.shape)
+    if np.isnan(values.min(initial=0.0)):
+        zeros[np.isnan(values)] = np.nan
+    return zeros
+
+
+@dataclass(frozen=True, eq=False)
+class Discrete:
+    """Objects that are each at one of their atoms."""
+
+    values: Floats
+    offsets: Ints
+    weights: Floats | None = None
+    presence: Floats | None = None
+    # Whether a row of `values` holds distances to candidate centers, and not coordinates.
+    distances: bool = False
+
+    @classmethod
+    def points(cls, values: Floats, presence: Floats | None = None) -> Discrete:
+        return cls(values, np.arange(len(values) + 1, dtype=np.int64), presence, presence)
+
+    @property
+    def precise(self) -> bool:
+        return len(self.values) == len(self.offsets) - 1
+
+    @property
+    def kind(self) -> str:
+        return "distances" if self.distances else "points" if self.precise else "samples"
+
+    def take(self, rows: Ints) -> Discrete:
+        counts = self.offsets[rows + 1] - self.offsets[rows]
+        offsets = offsets_of(counts)
+        atoms = np.repeat(self.offsets[rows] - offsets[:-1], counts) + np.arange(offsets[-1])
+        weights, presence = _rows(self.weights, atoms), _rows(self.presence, rows)
+        return Discrete(self.values[atoms], offsets, weights, presence, self.distances)
+
+    def to_core(self, run: _core.Run) -> _core.data.Objects:
+        mean, std = (self.values, _zero_or_missing(self.values)) if self.precise else (None, None)
+        return _core.data.discrete(
+            self.values, self.offsets, self.weights, self.presence, mean, std, run
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Continuous:
+    """Normal, two-sided normal or uniform pdfs. The errors are NaN exactly where the values are."""
+
+    location: Floats
+    below: Floats
+    # None if the errors are symmetric.
+    above: Floats | None
+    uniform: Bools
+    # (n, d, d), or (d, d) if shared.
+    factors: Floats | None = None
+    presence: Floats | None = None
+
+    @property
+    def kind(self) -> str:
+        if self.uniform.any():
+            return "intervals" if self.uniform.all() else "errors and intervals"
+        return "Gaussian" if self.above is None else "asymmetric errors"
+
+    def take(self, rows: Ints) -> Continuous:
+        shared = self.factors is None or self.factors.ndim == 2
+        return Continuous(
+            self.location[rows],
+            self.below[rows],
+            _rows(self.above, rows),
+            self.uniform,
+            self.factors if shared else _rows(self.factors, rows),
+            _rows(self.presence, rows),
+        )
+
+    def to_core(self, run: _core.Run) -> _core.data.Objects:
+        mean, std = (self.location, self.below) if self.kind == "Gaussian" else (None, None)
+        return _core.data.continuous(
+            self.location,
+            self.below,
+            self.above,
+            self.uniform,
+            self.factors,
+            self.presence,
+            mean,
+            std,
+            run,
+        )
+
+
+Pdfs = Discrete | Continuous
+
+
+def offsets_of(counts: Ints) -> Ints:
+    offsets = np.zeros(len(counts) + 1, dtype=np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def simplest(pdfs: Continuous) -> Pdfs:
+    """Points if no value has an error, so that algorithms need not sample them."""
+    if (pdfs.below > 0).any() or (pdfs.above is not None and (pdfs.above > 0).any()):
+        return pdfs
+    return Discrete.points(pdfs.location, pdfs.presence)

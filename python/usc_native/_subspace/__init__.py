@@ -1,0 +1,1 @@
+"""Clusters that live in some of the columns."""
