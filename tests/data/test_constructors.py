@@ -98,3 +98,32 @@ def test_later_changes_to_the_input_do_not_show():
 def test_bad_input_is_named(method, arguments, message):
     with pytest.raises(ValueError, match=message):
         getattr(UncertainData, method)(*arguments)
+
+
+def test_a_bad_covariance_is_named_by_its_row_in_a_large_stack():
+    cov = np.tile(np.eye(2), (20_000, 1, 1))
+    cov[19_999, 0, 1] = np.nan
+    with pytest.raises(ValueError, match="row 19999, column 0, column 1"):
+        UncertainData.from_gaussian(np.zeros((20_000, 2)), cov=cov)
+
+
+def test_ragged_samples_may_have_any_dtype_order_and_mask():
+    first = np.asfortranarray([[1, 2], [3, 4]], dtype=">i4")
+    assert_array_equal(UncertainData.from_samples([first, first]).mean, [[2, 3]] * 2)
+    masked = np.ma.masked_equal(first, 4)
+    assert_array_equal(UncertainData.from_samples([first, masked]).mean, [[2, 3], [2, 2]])
+
+
+@pytest.mark.parametrize("rows", [-1, slice(None, None, -2), [3, -4], [True, False] * 2, []])
+def test_rows_are_picked_as_in_numpy(rows):
+    points = np.arange(8.0).reshape(4, 2)
+    assert_array_equal(UncertainData.from_points(points)[rows].mean, points[rows].reshape(-1, 2))
+
+
+def test_bad_rows_and_conversion_to_an_array_are_refused():
+    data = UncertainData.from_points(np.ones((4, 2)))
+    for rows, error in [(4, IndexError), ([True], IndexError), ("x0", TypeError)]:
+        with pytest.raises(error):
+            data[rows]
+    with pytest.raises(TypeError, match="mean"):
+        np.asarray(data)

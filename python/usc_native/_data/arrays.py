@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .._types import Bools, Floats
+from .._types import Bools, Floats, Ints
+from .table import Table, is_table
 
 TABLE = ("row", "column")
 STACK = ("row", "sample", "column")
@@ -23,6 +24,9 @@ def frozen(array: _Array) -> _Array:
 
 def as_floats(name: str, values: object, *, copy: bool = True) -> Floats:
     """A C-ordered float64 array, with NaN where `values` is masked."""
+    if is_table(values):
+        table = Table(values)
+        return table.matrix(table.names, name)
     try:
         array = np.asanyarray(values)
     except ValueError as error:
@@ -31,18 +35,22 @@ def as_floats(name: str, values: object, *, copy: bool = True) -> Floats:
         kind = "None" if values is None else "text" if array.dtype.kind in "SUT" else array.dtype
         raise TypeError(f"{name} must hold real numbers, not {kind}")
     try:
-        if hasattr(array, "mask") and isinstance(array, np.ma.MaskedArray):
-            array = np.ma.filled(array.astype(np.float64), np.nan)
+        # NumPy's masked arrays and Astropy's have no base class in common.
+        if hasattr(array, "mask"):
+            array, copy = np.where(array.mask, np.nan, np.asarray(array)), False
         return (np.array if copy else np.asarray)(array, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise TypeError(f"{name} must hold real numbers: {error}") from None
 
 
-def refuse(name: str, values: Floats, bad: Bools, rule: str, axes: Sequence[str]) -> None:
-    """Raise for the first value that is `bad`, if there is one."""
+def refuse(
+    name: str, values: Floats, bad: Bools, rule: str, axes: Sequence[str], first_row: int = 0
+) -> None:
+    """Raise for the first value that is `bad`, if there is one. Rows count from `first_row`."""
     if bad.any():
         index = np.unravel_index(np.argmax(bad), bad.shape)
-        place = ", ".join(f"{axis} {i}" for axis, i in zip(axes, index, strict=True))
+        numbers = (index[0] + first_row, *index[1:])
+        place = ", ".join(f"{axis} {i}" for axis, i in zip(axes, numbers, strict=True))
         raise ValueError(f"{name} {rule}, but is {values[index]:.10g} at {place}")
 
 
@@ -73,3 +81,21 @@ def probabilities(name: str, values: object, shape: tuple[int, ...], axes: Seque
     array = broadcast(name, values, shape)
     refuse(name, array, ~((array >= 0) & (array <= 1)), "must be between 0 and 1", axes)
     return array
+
+
+def row_numbers(rows: object, count: int) -> Ints:
+    """The rows picked by a number, a slice, numbers or a mask, in time that follows their count."""
+    if isinstance(rows, slice):
+        return np.arange(*rows.indices(count), dtype=np.int64)
+    picked = np.atleast_1d(np.asarray(rows))
+    if picked.ndim != 1:
+        raise ValueError(f"rows must be one-dimensional, not of shape {picked.shape}")
+    if picked.dtype == bool:
+        if len(picked) != count:
+            raise IndexError(f"the mask has {len(picked):,} entries, for {count:,} objects")
+        return np.flatnonzero(picked)
+    if picked.size and picked.dtype.kind not in "iu":
+        raise TypeError("UncertainData is indexed by row numbers, a slice or a mask")
+    if (outside := (picked < -count) | (picked >= count)).any():
+        raise IndexError(f"there is no row {picked[outside][0]} among {count:,} objects")
+    return picked.astype(np.int64) % max(count, 1)

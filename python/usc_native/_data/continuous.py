@@ -1,48 +1,16 @@
 """Builds continuous pdfs from users' arrays."""
 
-import warnings
-
 import numpy as np
 
 from .. import _core
-from .._types import Floats
+from .._types import Bools, Floats
 from .arrays import STACK, TABLE, as_floats, broadcast, measurements, refuse
 from .discrete import presence_of
 from .pdfs import Continuous, Pdfs, simplest
+from .unknown_errors import complete_errors, warn_of_unknown_errors
 
-_CAUTIOUS_QUANTILE = 0.95
+_CELLS_PER_BLOCK = 1 << 16
 _MATRICES = ("row", "column", "column")
-
-
-def complete_errors(values: Floats, errors: Floats) -> int:
-    """Give a cautious error to each value that has none, in place, and return how many there were.
-
-    The error of a missing value becomes NaN.
-    """
-    missing, unknown = np.isnan(values), np.isnan(errors)
-    np.copyto(errors, np.nan, where=missing)
-    unknown &= ~missing
-    if not unknown.any():
-        return 0
-    for j in np.flatnonzero(unknown.any(axis=0)):
-        known = errors[~np.isnan(errors[:, j]), j]
-        if known.size:
-            cautious = np.quantile(known, _CAUTIOUS_QUANTILE, method="higher")
-        else:
-            low, high = np.nanquantile(values[:, j], [0.16, 0.84])
-            cautious = high / 2 - low / 2
-        errors[unknown[:, j], j] = cautious
-    return int(np.count_nonzero(unknown))
-
-
-def warn_of_unknown_errors(count: int, cause: str) -> None:
-    if count:
-        warnings.warn(
-            f"{count:,} {'value has' if count == 1 else 'values have'} {cause}; each was given a "
-            "cautious error: the 95th percentile of its column's errors, or the column's spread "
-            "if it has none",
-            stacklevel=4,
-        )
 
 
 def factor_correlations(name: str, correlations: Floats) -> Floats:
@@ -55,28 +23,47 @@ def factor_correlations(name: str, correlations: Floats) -> Floats:
     return correlations
 
 
+def _to_correlations(matrices: Floats, mean: Floats | None, first_row: int) -> Floats:
+    """Overwrite covariances with correlations, and return the standard deviations."""
+    axes = _MATRICES[-matrices.ndim :]
+
+    def check(bad: Bools, rule: str, name: str = "cov") -> None:
+        refuse(name, matrices, bad, rule, axes, first_row)
+
+    check(np.isinf(matrices), "must be finite")
+    variance = np.diagonal(matrices, axis1=-2, axis2=-1)
+    rule = "must be zero or more"
+    refuse("the diagonal of cov", variance, variance < 0, rule, axes[:-1], first_row)
+    std = np.sqrt(variance)
+    unused = np.isnan(std) if mean is None else np.isnan(std) | np.isnan(mean)
+    if unused.any():
+        np.copyto(matrices, 0.0, where=unused[..., :, None] | unused[..., None, :])
+    check(np.isnan(matrices), "must be known where both variances are")
+    if (std == 0).any():
+        check((std[..., :, None] == 0) & (matrices != 0), "must be zero beside a zero variance")
+    per_unit = 1 / np.where(std > 0, std, 1.0)
+    with np.errstate(over="ignore", invalid="ignore"):
+        matrices *= np.einsum("...i,...j->...ij", per_unit, per_unit)
+        lopsided = np.abs(matrices - matrices.swapaxes(-1, -2)) > 1e-5
+    check(lopsided, "must be symmetric", "the correlation in cov")
+    np.einsum("...ii->...i", matrices)[...] = 1
+    return std
+
+
 def _split_covariance(cov: object, mean: Floats) -> tuple[Floats, Floats | None]:
     """Standard deviations, and the factors of the correlations if there are any."""
     n, d = mean.shape
     matrices = as_floats("cov", cov)
-    if matrices.shape not in {(d, d), (n, d, d)}:
+    if matrices.shape == (d, d):
+        std = _to_correlations(matrices, None, 0)
+    elif matrices.shape == (n, d, d):
+        # In blocks, so that the checks need no further arrays of this size.
+        std, step = np.empty((n, d)), max(1, _CELLS_PER_BLOCK // d**2)
+        for start in range(0, n, step):
+            rows = slice(start, start + step)
+            std[rows] = _to_correlations(matrices[rows], mean[rows], start)
+    else:
         raise ValueError(f"cov must have the shape {(n, d, d)} or {(d, d)}, not {matrices.shape}")
-    axes = _MATRICES[-matrices.ndim :]
-    refuse("cov", matrices, np.isinf(matrices), "must be finite", axes)
-    variance = np.diagonal(matrices, axis1=-2, axis2=-1)
-    refuse("the diagonal of cov", variance, variance < 0, "must be zero or more", axes[:-1])
-    std = np.sqrt(variance)
-    unused = np.isnan(std) | (np.isnan(mean) if matrices.ndim == 3 else False)
-    np.copyto(matrices, 0.0, where=unused[..., :, None] | unused[..., None, :])
-    refuse("cov", matrices, np.isnan(matrices), "must be known where both variances are", axes)
-    exact = (std[..., :, None] == 0) & (matrices != 0)
-    refuse("cov", matrices, exact, "must be zero beside a zero variance", axes)
-    unit = np.where(std > 0, std, 1.0)
-    matrices /= unit[..., :, None]
-    matrices /= unit[..., None, :]
-    lopsided = np.abs(matrices - matrices.swapaxes(-1, -2)) > 1e-5
-    refuse("the correlation in cov", matrices, lopsided, "must be symmetric", axes)
-    matrices[..., range(d), range(d)] = 1
     correlated = np.count_nonzero(matrices) > matrices.size // d
     return std, factor_correlations("cov", matrices) if correlated else None
 
@@ -108,10 +95,12 @@ def from_intervals(low: object, high: object, probability: object) -> Pdfs:
     refuse("high", upper, upper < lower, "must be at least low", TABLE)
     one_sided = np.isnan(lower) != np.isnan(upper)
     refuse("high", upper, one_sided, "must be missing exactly where low is", TABLE)
-    half_width = upper / 2 - lower / 2
+    half_width, middle = upper / 2, lower / 2
+    half_width -= middle
+    np.add(lower, half_width, out=middle)
     uniform = np.ones(lower.shape[1], dtype=bool)
     presence = presence_of(probability, len(lower))
-    return simplest(Continuous(lower + half_width, half_width, None, uniform, None, presence))
+    return simplest(Continuous(middle, half_width, None, uniform, None, presence))
 
 
 def from_replicates(values: object) -> Pdfs:
@@ -121,7 +110,9 @@ def from_replicates(values: object) -> Pdfs:
     moments = _core.data.discrete(
         stack.reshape(-1, d), offsets, None, None, None, None, _core.Run()
     )
-    freedom = replicates - 1.0 - np.isnan(stack).sum(axis=1)
-    errors = moments.std / np.sqrt(np.where(freedom > 0, freedom, np.nan))
+    absent = np.isnan(stack).sum(axis=1, dtype=np.int32) if np.isnan(stack.min()) else 0
+    freedom = replicates - 1 - absent
+    errors = moments.std
+    errors /= np.sqrt(np.where(freedom > 0, freedom, np.nan))
     warn_of_unknown_errors(complete_errors(moments.mean, errors), "only one replicate")
     return _gaussian(moments.mean, errors, None, None)

@@ -1,6 +1,7 @@
 """Builds discrete pdfs from users' arrays."""
 
 from collections.abc import Sized
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from .._types import Floats, Ints
 from .arrays import STACK, TABLE, as_floats, measurements, probabilities, refuse
+from .columns import as_keys, read_column
 from .pdfs import Discrete, offsets_of
 
 # Weights that were normalised in float32 miss 1 by about this.
@@ -44,17 +46,30 @@ def _refuse_atom(
         refuse(name, values[own], bad[own], rule, [f"row {row}, sample", "column"][: values.ndim])
 
 
+def _parts(name: str, parts: Any) -> list[NDArray[Any]]:
+    """Arrays of real numbers. Plain ones pass as they are, since there may be millions."""
+    if set(map(type, parts)) == {np.ndarray}:
+        dtypes = set(map(attrgetter("dtype"), parts))
+        if all(dtype.kind in "biuf" for dtype in dtypes):
+            return list(parts)
+    return [as_floats(f"{name}[{i}]", part, copy=False) for i, part in enumerate(parts)]
+
+
 def _ragged_samples(samples: Any) -> tuple[Floats, Ints]:
-    parts = [as_floats(f"samples[{i}]", part, copy=False) for i, part in enumerate(samples)]
+    parts = _parts("samples", samples)
     if not parts:
         raise ValueError("samples has no rows")
-    for i, part in enumerate(parts):
-        if part.ndim != 2 or part.size == 0 or part.shape[1] != parts[0].shape[1]:
+    columns = parts[0].shape[-1:]
+    for shape in dict.fromkeys(map(attrgetter("shape"), parts)):
+        if len(shape) != 2 or 0 in shape or shape[1:] != columns:
+            row = next(i for i, part in enumerate(parts) if part.shape == shape)
             raise ValueError(
-                f"samples[{i}] has the shape {part.shape}, but each row needs the shape "
+                f"samples[{row}] has the shape {shape}, but each row needs the shape "
                 "(samples, columns), with at least one sample and the same columns as the others"
             )
-    values, offsets = np.concatenate(parts), offsets_of(np.array([len(part) for part in parts]))
+    offsets = offsets_of(np.fromiter(map(len, parts), np.int64, len(parts)))
+    # Left to itself, concatenate would keep the order of Fortran-ordered parts.
+    values = np.concatenate(parts, out=np.empty((offsets[-1], *columns)))
     _refuse_atom(
         "samples", values, np.isinf(values), "must be finite, or NaN where missing", offsets
     )
@@ -69,11 +84,11 @@ def _sample_weights(weights: Any, offsets: Ints) -> Floats:
         return probabilities("weights", weights, (len(counts), counts[0]), STACK[:2]).ravel()
     if len(weights) != len(counts):
         raise ValueError(f"weights has {len(weights)} rows, but samples has {len(counts)}")
-    parts = [as_floats(f"weights[{i}]", part, copy=False) for i, part in enumerate(weights)]
+    parts = _parts("weights", weights)
     for i, (part, count) in enumerate(zip(parts, counts.tolist(), strict=True)):
         if part.shape != (count,):
             raise ValueError(f"weights[{i}] has the shape {part.shape}, for {count} samples")
-    flat = np.concatenate(parts)
+    flat = np.concatenate(parts, dtype=np.float64)
     _refuse_atom("weights", flat, ~((flat >= 0) & (flat <= 1)), "must be between 0 and 1", offsets)
     return flat
 
@@ -109,13 +124,11 @@ def from_distances(
     weights = presence_of(probability, len(values))
     names, counts = None, np.ones(len(values), dtype=np.int64)
     if objects is not None:
-        owners = np.asarray(objects)
+        owners = as_keys(read_column("objects", objects))
         if owners.shape != (len(values),):
             raise ValueError(
                 f"objects has the shape {owners.shape}, for {len(values)} rows of distances"
             )
-        if (unnamed := owners != owners).any():
-            raise ValueError(f"objects is missing at row {np.argmax(unnamed)}")
         names, counts = np.unique(owners, return_counts=True)
         order = np.argsort(owners, kind="stable")
         values, weights = values[order], None if weights is None else weights[order]

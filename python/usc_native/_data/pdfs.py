@@ -90,7 +90,11 @@ class Continuous:
         )
 
     def to_core(self, run: _core.Run) -> _core.data.Objects:
-        mean, std = (self.location, self.below) if self.kind == "Gaussian" else (None, None)
+        mean, std = None, None
+        if self.above is None:
+            mean, std = self.location, self.below
+            if self.uniform.any():
+                std = std * np.where(self.uniform, 3**-0.5, 1.0)
         return _core.data.continuous(
             self.location,
             self.below,
@@ -115,6 +119,7 @@ def offsets_of(counts: Ints) -> Ints:
 
 def simplest(pdfs: Continuous) -> Pdfs:
     """Points if no value has an error, so that algorithms need not sample them."""
-    if (pdfs.below > 0).any() or (pdfs.above is not None and (pdfs.above > 0).any()):
+    sides = [pdfs.below] if pdfs.above is None else [pdfs.below, pdfs.above]
+    if any((errors[:1] > 0).any() or (errors > 0).any() for errors in sides):
         return pdfs
     return Discrete.points(pdfs.location, pdfs.presence)

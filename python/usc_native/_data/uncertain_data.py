@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,10 +13,15 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _checks, _core
 from .._run import seed_from
 from .._types import Floats, RandomState
-from . import continuous, discrete
-from .arrays import TABLE, frozen, measurements
+from . import continuous, discrete, long_frame, transforms, wide_frame
+from .arrays import TABLE, frozen, measurements, row_numbers
+from .overview import overview
+from .pairing import ColumnRule, CorrelationRule, ErrorRule
 from .pdfs import Discrete, Pdfs
-from .schema import Schema
+from .schema import Moments, Schema
+from .table import Table
+
+Columns: TypeAlias = Hashable | Iterable[Hashable]
 
 
 class UncertainData:
@@ -41,13 +48,101 @@ class UncertainData:
 
     @classmethod
     def _named(
-        cls, pdfs: Pdfs, feature_names: Iterable[str] | None, ids: ArrayLike | None
+        cls,
+        pdfs: Pdfs,
+        feature_names: Iterable[str] | None,
+        ids: ArrayLike | None,
+        source: object = None,
     ) -> UncertainData:
         if isinstance(pdfs, Discrete):
             shape = (len(pdfs.offsets) - 1, pdfs.values.shape[1])
         else:
             shape = (len(pdfs.location), pdfs.location.shape[1])
-        return cls._of(pdfs, Schema.checked(shape, feature_names, ids))
+        return cls._of(pdfs, Schema.checked(shape, feature_names, ids, source))
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: Any,
+        values: Columns,
+        errors: ErrorRule | None = None,
+        *,
+        correlations: CorrelationRule | None = None,
+        confidence: float | None = None,
+        lower: ColumnRule | None = None,
+        upper: ColumnRule | None = None,
+        probability: Hashable | None = None,
+        ids: Columns | None = None,
+        missing: float | Iterable[float] = (),
+    ) -> UncertainData:
+        """A table with a row per object, and columns of values and of their errors.
+
+        Parameters
+        ----------
+        frame : pandas, Polars, PyArrow or Astropy table, structured array, or dict of arrays
+        values : name or list of names
+            The columns to cluster on.
+        errors : template, mapping, list, or a (minus, plus) pair of these, optional
+            Where each value's one-sigma error is: ``"{}_error"``, ``{"mass": "sd"}`` or
+            ``("{}_em", "{}_ep")``. A value left out of a mapping is exact, and a number in one is
+            the error of every row. A value whose error is missing gets a cautious one, with a
+            warning.
+        correlations : template or mapping, optional
+            ``"{}_{}_corr"``, with the names in either order, or ``{("x", "y"): "rho"}``. Pairs
+            without a column are uncorrelated.
+        confidence : float, optional
+            Makes the errors margins, and the bounds confidence limits, at this level.
+        lower, upper : template, mapping or list, optional
+            Bounds, in place of errors. Half of the probability lies evenly on each side of the
+            value. Without a value, all of it lies evenly between the bounds.
+        probability : name, optional
+            The column with the chance that each object is present.
+        ids : name or list of names, optional
+            Columns that identify the rows. Results carry them unchanged.
+        missing : number or list of numbers
+            Sentinels, such as -999, that stand for no value in any of the numeric columns.
+
+        Examples
+        --------
+        >>> stars = {"v": [1.2, 3.4], "v_error": [0.1, 0.5]}
+        >>> UncertainData.from_frame(stars, ["v"], "{}_error").std.tolist()
+        [[0.1], [0.5]]
+        """
+        pdfs, schema = wide_frame.from_frame(
+            Table(frame, missing),
+            values,
+            errors,
+            correlations=correlations,
+            confidence=confidence,
+            lower=lower,
+            upper=upper,
+            probability=probability,
+            ids=ids,
+        )
+        return cls._of(pdfs, schema)
+
+    @classmethod
+    def from_long_frame(
+        cls,
+        frame: Any,
+        values: Columns,
+        by: Columns,
+        *,
+        weight: Hashable | None = None,
+        missing: float | Iterable[float] = (),
+    ) -> UncertainData:
+        """A table with a row per sample. Objects are numbered in the order they first appear.
+
+        Parameters
+        ----------
+        frame, values, missing
+            As for `from_frame`.
+        by : name or list of names
+            The columns that say which object a row belongs to. They become the `ids`.
+        weight : name, optional
+            A column of counts, which are scaled to a sum of 1 for each object.
+        """
+        return cls._of(*long_frame.from_long_frame(Table(frame, missing), values, by, weight))
 
     @classmethod
     def from_samples(
@@ -92,7 +187,8 @@ class UncertainData:
         probability : float or (n,) array, optional
             The chance that each object is present; 1 by default.
         """
-        return cls._named(continuous.from_gaussian(mean, std, cov, probability), feature_names, ids)
+        pdfs = continuous.from_gaussian(mean, std, cov, probability)
+        return cls._named(pdfs, feature_names, ids, mean)
 
     @classmethod
     def from_intervals(
@@ -105,7 +201,8 @@ class UncertainData:
         ids: ArrayLike | None = None,
     ) -> UncertainData:
         """Objects that are uniform in boxes, from (n, d) arrays of bounds."""
-        return cls._named(continuous.from_intervals(low, high, probability), feature_names, ids)
+        pdfs = continuous.from_intervals(low, high, probability)
+        return cls._named(pdfs, feature_names, ids, low)
 
     @classmethod
     def from_replicates(
@@ -135,7 +232,7 @@ class UncertainData:
         ids: ArrayLike | None = None,
     ) -> UncertainData:
         """Exact (n, d) points, each present with its `probability` (1 by default)."""
-        return cls._named(discrete.from_points(points, probability), feature_names, ids)
+        return cls._named(discrete.from_points(points, probability), feature_names, ids, points)
 
     @classmethod
     def from_distances(
@@ -186,7 +283,10 @@ class UncertainData:
 
     @property
     def ids(self) -> NDArray[Any]:
-        """The id of each object: its row number if none were given."""
+        """The id of each object: its row number if none were given.
+
+        Ids from several columns are a structured array.
+        """
         given = self._schema.given_ids
         return frozen(np.arange(len(self)) if given is None else given)
 
@@ -194,6 +294,54 @@ class UncertainData:
         """An (n, s, d) array of independent draws from each pdf, given that it is present."""
         run = _core.Run(seed_from(random_state))
         return _core.data.draw(self._objects, _checks.integer("s", s, 1), run)
+
+    def rescale(
+        self,
+        factor: ArrayLike | Mapping[str, float] = 1.0,
+        offset: ArrayLike | Mapping[str, float] = 0.0,
+    ) -> UncertainData:
+        """The data as ``value * factor + offset``, with its errors and correlations.
+
+        Each argument is a number, one number per column, or a mapping from column names.
+        """
+        factors = transforms.per_column(self._schema, "factor", factor, 1.0)
+        offsets = transforms.per_column(self._schema, "offset", offset, 0.0)
+        return self._of(transforms.rescaled(self._pdfs, 0.0, factors, offsets), self._schema)
+
+    def standardize(self, like: UncertainData | None = None) -> UncertainData:
+        """The data with each column's mean at 0 and its spread, errors included, at 1.
+
+        Parameters
+        ----------
+        like : UncertainData, optional
+            Data whose means and spreads to use, standardized already or not. Give the fitted data
+            here when preparing new rows for ``predict``.
+        """
+        if self._schema.standardized:
+            raise ValueError("data is standardized already")
+        model = as_data(self if like is None else like)
+        model._schema.require_same_names(self._schema)
+        return self._standardized(
+            model._schema.standardized or transforms.column_moments(model.mean, model.std)
+        )
+
+    def _standardized(self, moments: Moments) -> UncertainData:
+        center, spread = map(np.array, moments)
+        pdfs = transforms.rescaled(self._pdfs, center, 1 / spread, 0.0)
+        return self._of(pdfs, replace(self._schema, standardized=moments))
+
+    def log10(self, columns: Columns | None = None) -> UncertainData:
+        """The data with these columns, or all, replaced by their decimal logarithms.
+
+        Samples, bounds and the ends of error bars are mapped exactly, so errors become asymmetric.
+        A lower bar that would span more than a factor of ten, and more than the upper bar, is cut
+        there. A column ``mass`` is renamed ``log10(mass)``.
+        """
+        return self._of(*transforms.logarithm(self._pdfs, self._schema, columns, 10))
+
+    def log(self, columns: Columns | None = None) -> UncertainData:
+        """As `log10`, with natural logarithms."""
+        return self._of(*transforms.logarithm(self._pdfs, self._schema, columns, math.e))
 
     def __len__(self) -> int:
         return len(self._objects.mean)
@@ -205,21 +353,23 @@ class UncertainData:
             if len(rows) != 2 or rows[1] is not Ellipsis:
                 raise TypeError("UncertainData is indexed by rows alone")
             return self[rows[0]]
-        index: Any = rows
-        picked = np.atleast_1d(np.arange(len(self), dtype=np.int64)[index])
-        if picked.ndim != 1:
-            raise ValueError(f"rows must be one-dimensional, not of shape {picked.shape}")
+        picked = row_numbers(rows, len(self))
         return self._of(self._pdfs.take(picked), self._schema.take(picked))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._of, (self._pdfs, self._schema)
 
+    def __array__(self, *args: object, **kwargs: object) -> NoReturn:
+        raise TypeError("UncertainData is not an array; use its mean, std or sample()")
+
     def __repr__(self) -> str:
-        n, d = self.shape
-        return f"UncertainData({n:,} objects, {d:,} columns, {self._pdfs.kind})"
+        return overview(self._pdfs, self._schema, self.std).text()
+
+    def _repr_html_(self) -> str:
+        return overview(self._pdfs, self._schema, self.std).html()
 
 
-DataLike: TypeAlias = UncertainData | ArrayLike
+DataLike: TypeAlias = UncertainData | ArrayLike | Mapping[str, ArrayLike]
 
 
 def as_data(
@@ -227,12 +377,13 @@ def as_data(
 ) -> UncertainData:
     """What an algorithm was given, as `UncertainData`.
 
-    A plain array is borrowed, not copied, so a result must not keep it. `distances` says whether
-    the algorithm can do without coordinates, and `fitted` which columns it expects.
+    A plain frame is precise data with names. A plain array is borrowed, not copied, so a result
+    must not keep it. `distances` says whether the algorithm can do without coordinates, and
+    `fitted` which columns it expects.
     """
     if not isinstance(data, UncertainData):
         points = Discrete.points(measurements("data", data, TABLE, copy=False))
-        data = UncertainData._named(points, None, None)
+        data = UncertainData._named(points, None, None, data)
     if len(data) == 0:
         raise ValueError("data has no rows")
     if data._pdfs.kind == "distances" and not distances:

@@ -1,0 +1,143 @@
+"""Reads one column of any library, as numbers or as ids."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from numbers import Number
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._types import Bools
+
+
+class Column(NamedTuple):
+    """A column's cells, which may be the caller's own memory."""
+
+    # What messages call it.
+    title: str
+    cells: NDArray[Any]
+    # Where `cells` holds a mere filler for a null or masked cell. NaN need not be marked.
+    null: Bools | None = None
+
+
+def _from_series(title: str, series: Any) -> Column:
+    import narwhals.stable.v2 as nw
+
+    dtype = series.dtype
+    null = None if dtype.is_float() or not series.null_count() else series.is_null().to_numpy()
+    if null is not None and dtype.is_integer():
+        # With nulls left in, integers would come out as floats, and long ids would be rounded.
+        series = series.fill_null(0)
+    if isinstance(dtype, nw.Datetime) and dtype.time_zone:
+        return Column(title, np.array(series.to_list(), dtype=object), null)
+    return Column(title, series.to_numpy(), null)
+
+
+def read_column(title: str, source: Any) -> Column:
+    """A list, an array, a masked array, an Astropy column or a series."""
+    if not isinstance(source, np.ndarray | Sequence):
+        import narwhals.stable.v2 as nw
+
+        source = nw.from_native(source, series_only=True, pass_through=True)
+        if isinstance(source, nw.Series):
+            return _from_series(title, source)
+    cells = np.asarray(source)
+    if cells.ndim != 1:
+        raise ValueError(f"{title} must have one value in each row, but its shape is {cells.shape}")
+    mask = getattr(source, "mask", None) if isinstance(source, np.ndarray) else None
+    null = np.asarray(mask) if mask is not None and not cells.dtype.names and mask.any() else None
+    if cells.dtype == object:
+        none = np.array([cell is None for cell in cells], dtype=bool)
+        null = (none if null is None else none | null) if none.any() else null
+    return Column(title, cells, null)
+
+
+def _looks_like_a_number(cell: Any) -> bool:
+    try:
+        float(cell)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _not_numbers(column: Column) -> TypeError:
+    rows = np.arange(len(column.cells)) if column.null is None else np.flatnonzero(~column.null)
+    # One stray cell makes a reader keep the whole column as text, so that is the cell to show.
+    row = next((i for i in rows if not _looks_like_a_number(column.cells[i])), None)
+    if row is None:
+        row = next((i for i in rows if isinstance(column.cells[i], str | bytes)), rows[0])
+    cell = column.cells[row]
+    if isinstance(cell, str | bytes):
+        return TypeError(
+            f"{column.title} holds text, such as {np.array(cell).item()!r} at row {row}. If it "
+            "is meant to hold numbers, tell your reader the file's decimal mark and its marks "
+            "for missing values (decimal= and na_values= in pandas), or cast it. Otherwise leave "
+            "it out of the values; from_frame can keep it as ids="
+        )
+    return TypeError(
+        f"{column.title} must hold real numbers, but has {cell!r} at row {row}; "
+        "convert it to numbers or leave it out"
+    )
+
+
+def _is_real(kind: type) -> bool:
+    # Decimal is a Number, though not a Real.
+    return issubclass(kind, Number | np.bool_) and not issubclass(kind, complex)
+
+
+def as_numbers(column: Column, sentinels: Sequence[float] = ()) -> NDArray[Any]:
+    """The cells in any real dtype, with NaN for nulls and sentinels. Copies only if it must."""
+    cells, null = column.cells, column.null
+    if cells.dtype.kind not in "biuf":
+        filled = slice(None) if null is None else ~null
+        present = cells[filled]
+        if len(present) and not (
+            cells.dtype == object and all(map(_is_real, set(map(type, present))))
+        ):
+            raise _not_numbers(column)
+        cells = np.full(len(cells), np.nan)
+        if len(present):
+            cells[filled] = present
+    for sentinel in sentinels:
+        # Compared before widening, since -99.9 in float32 is not -99.9 in float64.
+        with np.errstate(over="ignore"):
+            found = cells == sentinel
+        if found.any():
+            null = found if null is None else null | found
+    return cells if null is None else np.where(null, np.nan, cells)
+
+
+def as_ids(column: Column) -> NDArray[Any]:
+    """A copy of the cells with every digit kept, bytes as text, and None for nulls."""
+    cells = column.cells
+    if cells.dtype.kind == "f":
+        rounded = np.abs(cells) > 2.0 ** (np.finfo(cells.dtype).nmant + 1)
+        if rounded.any():
+            row = np.argmax(rounded)
+            raise ValueError(
+                f"{column.title} holds floats too large to be exact ids, such as {cells[row]} at "
+                f"row {row}; read it as integers or text (dtype='Int64' in pandas)"
+            )
+    if cells.dtype.kind == "S":
+        cells = np.char.decode(cells, "utf-8", "backslashreplace")
+    if column.null is None:
+        return cells.astype(cells.dtype if cells.dtype.isnative else cells.dtype.newbyteorder())
+    if cells.dtype.kind in "mM":
+        return np.where(column.null, np.array("NaT", cells.dtype), cells)
+    ids = cells.astype(object)
+    ids[column.null] = None
+    return ids
+
+
+def as_keys(column: Column) -> NDArray[Any]:
+    """Ids that say which object each row belongs to, so that none may be missing."""
+    keys = as_ids(column)
+    unnamed = keys != keys if column.null is None else column.null
+    if unnamed.any():
+        raise ValueError(
+            f"{column.title} is missing at row {np.argmax(unnamed)}, so that row belongs to no "
+            "object; fill it in or drop the row"
+        )
+    return keys

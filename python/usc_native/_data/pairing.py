@@ -1,0 +1,168 @@
+"""Works out, from what the caller said, which columns describe each value's uncertainty."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, TypeAlias
+
+from .. import _checks
+from .table import Table
+
+# A column's name, or a float that holds for every row.
+Source: TypeAlias = Hashable
+ColumnRule: TypeAlias = str | float | Mapping[Any, Any] | list[Any]
+ErrorRule: TypeAlias = ColumnRule | tuple[ColumnRule, ColumnRule]
+CorrelationRule: TypeAlias = str | Mapping[tuple[Any, Any], Any]
+
+_EXACT_REMEDY = ". To mix in exact columns, pass a mapping that leaves them out"
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """Where one column's minus and plus errors, or its bounds, come from. Neither, if exact."""
+
+    value: Hashable
+    low: Source = None
+    high: Source = None
+    bounds: bool = False
+
+    @property
+    def exact(self) -> bool:
+        return self.low is None
+
+    def describe(self, confidence: float | None) -> str:
+        if self.exact:
+            return "exact"
+        if self.bounds:
+            text = f"{self.low} to {self.high}"
+        else:
+            text = f"+/- {self.low}" if self.low == self.high else f"-{self.low} +{self.high}"
+        return text if confidence is None else f"{text} ({100 * confidence:g}%)"
+
+
+def _source(table: Table, argument: str, entry: object, value: Hashable) -> Source:
+    name = entry.replace("{}", str(value)) if isinstance(entry, str) else entry
+    if isinstance(name, str):
+        table.require(name, argument, "" if name == entry else _EXACT_REMEDY)
+        return name
+    if not isinstance(name, Hashable):
+        raise TypeError(f"{argument} must name a column for {value!r}, not {type(name).__name__}")
+    # Frames made from arrays have integers for names.
+    if not isinstance(name, float) and name in table:
+        return name
+    lowest = 0.0 if argument == "errors" else -1.0 if argument == "correlations" else -1e308
+    return _checks.number(f"{argument} for {value!r}", name, lowest)
+
+
+def _entries(
+    table: Table, argument: str, rule: object, values: Sequence[Hashable]
+) -> dict[Hashable, object]:
+    """What a template, a number, a list or a mapping says about each value column."""
+    if rule is None:
+        return {}
+    if isinstance(rule, Mapping):
+        for value in rule:
+            if value not in values:
+                table.require(value, argument)
+        return {value: rule[value] for value in values if rule.get(value) is not None}
+    if isinstance(rule, list):
+        if len(rule) != len(values):
+            raise ValueError(f"{argument} lists {len(rule)} columns, for {len(values)} values")
+        return {value: x for value, x in zip(values, rule, strict=True) if x is not None}
+    if isinstance(rule, str) and "{}" not in rule and len(values) > 1:
+        raise ValueError(
+            f"{argument} has {rule!r} for several values; give a template such as '{{}}_error', "
+            "where {} stands for the value's name, or a mapping from values to columns"
+        )
+    return dict.fromkeys(values, rule)
+
+
+def _both_sides(
+    low: dict[Hashable, object], high: dict[Hashable, object], sides: str
+) -> dict[Hashable, object]:
+    for value in (*low, *high):
+        if value not in low or value not in high:
+            raise ValueError(f"{value!r} needs both {sides}, but has only one")
+    return {value: (low[value], high[value]) for value in low}
+
+
+def _error_entries(
+    table: Table, errors: object, values: Sequence[Hashable]
+) -> dict[Hashable, object]:
+    def is_rule(x: object) -> bool:
+        return isinstance(x, Mapping | list) or (isinstance(x, str) and "{}" in x)
+
+    if isinstance(errors, list) and len(errors) == 2 and all(map(is_rule, errors)):
+        errors = tuple(errors)
+    if not isinstance(errors, tuple):
+        return _entries(table, "errors", errors, values)
+    if len(errors) != 2:
+        raise ValueError(f"errors must be a (minus, plus) pair, not a tuple of {len(errors)}")
+    minus, plus = (_entries(table, "errors", side, values) for side in errors)
+    return _both_sides(minus, plus, "a minus and a plus error")
+
+
+def pair_columns(
+    table: Table, values: Sequence[Hashable], errors: object, lower: object, upper: object
+) -> list[Pairing]:
+    bounds = _both_sides(
+        _entries(table, "lower", lower, values),
+        _entries(table, "upper", upper, values),
+        "a lower and an upper bound",
+    )
+    entries = _error_entries(table, errors, values)
+    # A template covers the columns that bounds leave, provided that they leave some.
+    general = isinstance(errors[0] if isinstance(errors, tuple) else errors, str)
+    pairings = []
+    for value in values:
+        bounded = value in bounds
+        if bounded and value in entries and not (general and len(bounds) < len(values)):
+            raise ValueError(f"{value!r} has both errors and bounds; give it one or the other")
+        if not bounded:
+            table.require(value, "values")
+        entry = bounds.get(value, entries.get(value))
+        if entry is None:
+            pairings.append(Pairing(value))
+            continue
+        sides = entry if isinstance(entry, tuple | list) and len(entry) == 2 else (entry, entry)
+        arguments = ("lower", "upper") if bounded else ("errors", "errors")
+        low, high = (_source(table, a, x, value) for a, x in zip(arguments, sides, strict=True))
+        pairings.append(Pairing(value, low, high, bounded))
+    return pairings
+
+
+def pair_correlations(
+    table: Table, values: Sequence[Hashable], normal: Sequence[bool], rule: object
+) -> dict[tuple[int, int], Source]:
+    """The source of the correlation of each pair of column numbers that has one."""
+    found: dict[tuple[int, int], Source] = {}
+    numbers = {value: j for j, value in enumerate(values) if normal[j]}
+    if isinstance(rule, str) and rule.count("{}") == 2:
+        start, middle, end = rule.split("{}")
+        for a, b in combinations(numbers, 2):
+            for name in (f"{start}{b}{middle}{a}{end}", f"{start}{a}{middle}{b}{end}"):
+                if name in table:
+                    found[numbers[a], numbers[b]] = name
+        if not found:
+            raise ValueError(
+                f"correlations={rule!r} names no column of the frame for any two values that "
+                "have errors; correct the template or leave it out"
+            )
+    elif isinstance(rule, Mapping):
+        for pair, entry in rule.items():
+            if not (isinstance(pair, tuple) and len(pair) == len(set(pair) & set(numbers)) == 2):
+                raise ValueError(
+                    f"correlations has the key {pair!r}, which is not a pair of values with errors"
+                )
+            i, j = sorted(numbers[value] for value in pair)
+            if (i, j) in found:
+                raise ValueError(f"correlations has the pair {pair!r} in both orders")
+            found[i, j] = _source(table, "correlations", entry, pair)
+    elif rule is not None:
+        raise (ValueError if isinstance(rule, str) else TypeError)(
+            "correlations must be a template such as '{}_{}_corr', or a mapping from pairs of "
+            f"values to columns, not {rule!r}"
+        )
+    return found

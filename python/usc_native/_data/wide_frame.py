@@ -1,0 +1,161 @@
+"""Builds continuous pdfs from a table with a row per object."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _checks
+from .._types import Floats
+from .continuous import factor_correlations
+from .pairing import Pairing, Source, pair_columns, pair_correlations
+from .pdfs import Continuous, Discrete, Pdfs, simplest
+from .schema import Schema
+from .table import Table, as_names, interleave, refuse_cell
+from .unknown_errors import complete_errors, warn_of_unknown_errors
+
+_SENTINEL_REMEDY = "if that number stands for no value, list it in missing="
+
+
+class _Measured(NamedTuple):
+    """One column's values and their distances to the ends of their error bars."""
+
+    value: NDArray[Any]
+    below: NDArray[Any]
+    above: NDArray[Any]
+
+
+def _read(table: Table, source: Source, value: Hashable, argument: str) -> NDArray[Any]:
+    if isinstance(source, float):
+        return np.array([source])
+    return table.numbers_in_unit_of(source, value, argument)
+
+
+def _with_errors(table: Table, pairing: Pairing) -> _Measured:
+    value = table.numbers(pairing.value, "values")
+
+    def side(source: Source) -> NDArray[Any]:
+        errors = _read(table, 0.0 if source is None else source, pairing.value, "errors")
+        remedy = f"{_SENTINEL_REMEDY}; if minus errors carry their sign, pass their absolute values"
+        refuse_cell(source, errors, errors < 0, "holds errors and must be zero or more", remedy)
+        return np.broadcast_to(errors, value.shape)
+
+    below = side(pairing.low)
+    return _Measured(value, below, below if pairing.high == pairing.low else side(pairing.high))
+
+
+def _with_bounds(table: Table, pairing: Pairing) -> _Measured:
+    name = pairing.value
+    if isinstance(pairing.low, float) and isinstance(pairing.high, float):
+        table.require(name, "values")
+    value, low, high = np.broadcast_arrays(
+        table.numbers(name, "values") if name in table else np.nan,
+        _read(table, pairing.low, name, "lower").astype(np.float64, copy=False),
+        _read(table, pairing.high, name, "upper").astype(np.float64, copy=False),
+    )
+    remedy = f"bounds are ends, not distances from the value, and {_SENTINEL_REMEDY}"
+    refuse_cell(pairing.high, high, high < low, f"must be at least {pairing.low!r}", remedy)
+    rule = f"must lie between {pairing.low!r} and {pairing.high!r}"
+    refuse_cell(name, value, (value < low) | (value > high), rule, remedy)
+    value = np.where(np.isnan(value), low + (high / 2 - low / 2), value)
+    return _Measured(value, value - low, high - value)
+
+
+def _sigmas_per_margin(confidence: float) -> float:
+    from statistics import NormalDist
+
+    if not 1e-6 < _checks.number("confidence", confidence, -np.inf) < 1:
+        raise ValueError(f"confidence must be between 0 and 1, such as 0.9, not {confidence}")
+    return -NormalDist().inv_cdf((1 - confidence) / 2)
+
+
+def _measurements(
+    table: Table, pairings: Sequence[Pairing]
+) -> tuple[Floats, Floats, Floats | None]:
+    columns = [(_with_bounds if p.bounds else _with_errors)(table, p) for p in pairings]
+    symmetric = all(
+        c.below is c.above or np.array_equal(c.below, c.above, equal_nan=True) for c in columns
+    )
+    values, below, above = (list(part) for part in zip(*columns, strict=True))
+    del columns
+    # Each list may hold converted copies, so it is dropped as soon as it has been used.
+    matrices = []
+    for part in (values, below) if symmetric else (values, below, above):
+        matrices.append(interleave(part))
+        part.clear()
+    return matrices[0], matrices[1], None if symmetric else matrices[2]
+
+
+def _correlation_factors(
+    table: Table, sources: Mapping[tuple[int, int], Source], location: Floats
+) -> tuple[Floats, int]:
+    """The factors, and how many correlations between measured values were not given."""
+    n, d = location.shape
+    measured = np.ascontiguousarray(~np.isnan(location).T)
+    zero, one = np.broadcast_to(0.0, n), np.broadcast_to(1.0, n)
+    cells = [one if i == j else zero for i in range(d) for j in range(d)]
+    unknown = 0
+    for (i, j), source in sources.items():
+        given = np.broadcast_to(_read(table, source, None, "correlations"), n)
+        rule = "holds correlations and must be between -1 and 1"
+        refuse_cell(source, given, np.abs(given) > 1 + 1e-6, rule, _SENTINEL_REMEDY)
+        needed = measured[i] & measured[j]
+        usable = needed & ~np.isnan(given)
+        unknown += int(np.count_nonzero(needed ^ usable))
+        cells[i * d + j] = cells[j * d + i] = given if usable.all() else np.where(usable, given, 0)
+    matrices = interleave(cells).reshape(n, d, d)
+    return factor_correlations("the matrix of correlations", matrices), unknown
+
+
+def _presence(table: Table, name: Hashable) -> Floats | None:
+    if name is None:
+        return None
+    cells = table.numbers(name, "probability")
+    rule = "holds probabilities and must be between 0 and 1"
+    refuse_cell(name, cells, ~((cells >= 0) & (cells <= 1)), rule, "correct it or drop the row")
+    return cells.astype(np.float64)
+
+
+def from_frame(
+    table: Table,
+    values: object,
+    errors: object,
+    *,
+    correlations: object,
+    confidence: float | None,
+    lower: object,
+    upper: object,
+    probability: Hashable,
+    ids: object,
+) -> tuple[Pdfs, Schema]:
+    names = as_names("values", values)
+    sigmas = None if confidence is None else _sigmas_per_margin(confidence)
+    pairings = pair_columns(table, names, errors, lower, upper)
+    uniform = np.array([p.bounds and confidence is None for p in pairings])
+    normal = [not (p.exact or flat) for p, flat in zip(pairings, uniform, strict=True)]
+    correlated = pair_correlations(table, names, normal, correlations)
+    schema = replace(
+        Schema.of_table(table, names, ids),
+        sources=tuple(p.describe(confidence) for p in pairings),
+        correlated_pairs=len(correlated),
+    )
+    presence = _presence(table, probability)
+    if all(p.exact for p in pairings):
+        if confidence is not None:
+            raise ValueError("confidence describes errors or bounds, but none were given")
+        return Discrete.points(table.matrix(names, "values"), presence), schema
+
+    location, below, above = _measurements(table, pairings)
+    for margins in (below, above):
+        if sigmas is not None and margins is not None:
+            margins /= sigmas
+    assumed = complete_errors(location, below, above)
+    factors, unknown_correlations = None, 0
+    if correlated:
+        factors, unknown_correlations = _correlation_factors(table, correlated, location)
+    warn_of_unknown_errors(assumed, "no error", schema.feature_names, unknown_correlations)
+    return simplest(Continuous(location, below, above, uniform, factors, presence)), schema
