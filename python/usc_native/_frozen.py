@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ._data.arrays import frozen
+from ._text import escaped
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,3 +21,8 @@ class Frozen:
             object.__setattr__(
                 self, name, frozen(value) if isinstance(value, np.ndarray) else value
             )
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows: the summary, if there is one."""
+        text = self.summary() if hasattr(self, "summary") else repr(self)
+        return f"<pre>{escaped(text)}</pre>"

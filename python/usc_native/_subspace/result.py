@@ -6,10 +6,15 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
 from .._data import DataLike, Schema, UncertainData, as_data
 from .._frozen import Frozen
-from .._tables import object_table
+from .._tables import object_table, table
+from .._text import Overview, counted, listing, with_spread
 from .._types import Floats, Ints
+
+_SHOWN_CLUSTERS = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,13 +40,19 @@ class SubspaceCluster(Frozen):
 
     def _figures(self) -> dict[str, float]:
         """Further numbers for the tables that have a row per cluster."""
-        return {}
+        return {"evidence": self.evidence} if hasattr(self, "evidence") else {}
+
+    def _extents(self) -> dict[str, tuple[float, float]]:
+        """The center and spread in each relevant column, if this kind of cluster has them."""
+        if not (hasattr(self, "center") and hasattr(self, "spread")):
+            return {}
+        return dict(zip(self.columns, zip(self.center, self.spread, strict=True), strict=True))
 
     def __len__(self) -> int:
         return len(self.objects)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({len(self):,} objects in {', '.join(self.columns)})"
+        return f"{type(self).__name__}({counted(len(self), 'object')} in {listing(self.columns)})"
 
 
 Cluster = TypeVar("Cluster", bound=SubspaceCluster, covariant=True)
@@ -77,12 +88,69 @@ class SubspaceResult(Frozen, ABC, Generic[Cluster]):
         return self._predict(as_data(data, fitted=self._schema))
 
     def to_frame(self) -> Any:
-        """A frame with a row per object."""
-        return object_table(self._schema, {"label": self.labels})
+        """A frame with a row per object: its ids, its `label`, and its `degree` in that cluster.
+
+        An object in no cluster has the label -1 and the degree 0. The frame is of the library that
+        the data came from, and has the data's index if that is pandas.
+        """
+        degree = np.zeros(len(self.labels))
+        for label, cluster in enumerate(self.clusters):
+            own = self.labels[cluster.objects] == label
+            degree[cluster.objects[own]] = cluster.degrees[own]
+        return object_table(self._schema, {"label": self.labels, "degree": degree})
+
+    def _numbers(self, count: int) -> dict[str, Any]:
+        """The numeric columns of a table of the first clusters."""
+        clusters = self.clusters[:count]
+        figures = [cluster._figures() for cluster in clusters]
+        return {
+            "cluster": np.arange(len(clusters)),
+            "size": np.array([len(cluster) for cluster in clusters], dtype=np.int64),
+            **{name: np.array([x[name] for x in figures]) for name in next(iter(figures), ())},
+        }
+
+    def clusters_frame(self) -> Any:
+        """A frame with a row per cluster: its number, size, scores and relevant columns.
+
+        Where clusters have centers, ``x_center`` and ``x_spread`` follow for each column ``x`` that
+        is relevant to any of them, with NaN for the others.
+        """
+        columns = self._numbers(len(self.clusters))
+        columns["columns"] = np.array([", ".join(c.columns) for c in self.clusters], dtype=object)
+        extents = [cluster._extents() for cluster in self.clusters]
+        for name in self._schema.feature_names:
+            if any(name in extent for extent in extents):
+                pairs = np.array([extent.get(name, (np.nan, np.nan)) for extent in extents])
+                columns[f"{name}_center"], columns[f"{name}_spread"] = pairs.T
+        return table(self._schema, columns)
+
+    def _heading(self) -> str:
+        return (
+            f"{type(self).__name__}({counted(len(self.clusters), 'cluster')}, "
+            f"{counted(len(self.labels), 'object')}, {np.count_nonzero(self.labels < 0):,} in none)"
+        )
+
+    def _overview(self, count: int) -> Overview:
+        columns = self._numbers(count)
+        columns["columns"] = [listing(cluster.columns, 8) for cluster in self.clusters[:count]]
+        hidden = len(self.clusters) - count
+        notes = [f"and {counted(hidden, 'more cluster')}; see summary()"] if hidden > 0 else []
+        return Overview(self._heading(), columns, notes)
 
     def summary(self) -> str:
-        """A few lines of text on each cluster."""
-        return "\n".join([repr(self), *map(repr, self.clusters)])
+        """A table of all clusters, then the center and spread of each that has them."""
+        parts = [self._overview(len(self.clusters)).text()]
+        for label, cluster in enumerate(self.clusters):
+            if extents := cluster._extents():
+                width = max(map(len, extents))
+                lines = [f"  {x:<{width}}  {with_spread(*pair)}" for x, pair in extents.items()]
+                parts.append(
+                    "\n".join([f"cluster {label}: {counted(len(cluster), 'object')}", *lines])
+                )
+        return "\n\n".join(parts)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({len(self.clusters)} clusters)"
+        return self._overview(_SHOWN_CLUSTERS).text()
+
+    def _repr_html_(self) -> str:
+        return self._overview(_SHOWN_CLUSTERS).html()

@@ -1,0 +1,91 @@
+import pickle
+from dataclasses import dataclass
+
+import narwhals.stable.v2 as nw
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from usc_native import UncertainData
+from usc_native._data import as_data
+from usc_native._subspace.result import SubspaceCluster, SubspaceResult
+
+BIG = 2**62 + 1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Blob(SubspaceCluster):
+    center: np.ndarray
+    spread: np.ndarray
+    evidence: float
+
+
+class Given(SubspaceResult):
+    _membership = _predict = None
+
+
+def result_for(data, n_clusters=2):
+    """Two clusters that share row 1, among four objects."""
+    names = data.feature_names
+    clusters = (
+        Blob(*map(np.array, ([0, 1], [0.9, 0.6], [0])), names[:1], [1.7e9 + 12], [5.0], 30.0),
+        Blob(*map(np.array, ([1, 2], [0.8, 0.7], [0, 1])), names, [2.0, 3.0], [0.1, 0.2], 12.0),
+    )
+    labels = np.array([0, 1, 1, -1]) if n_clusters else np.full(4, -1)
+    return Given(clusters[:n_clusters], labels, data._schema)
+
+
+def as_lists(frame):
+    if hasattr(frame, "colnames"):
+        return {name: frame[name].tolist() for name in frame.colnames}
+    columns = nw.from_native(frame).to_dict(as_series=False)
+    return {name: [None if pd.isna(x) else x for x in cells] for name, cells in columns.items()}
+
+
+def test_objects_come_back_with_their_ids_in_their_own_library(make):
+    ids = {"id": [None, BIG, 2, 3], "label": ["p", None, "r", "s"], "n": [BIG, 2, 3, 4]}
+    table = make({"a": [1, 2, 3, 4], "b": [1, 2, 3, 4], **ids})
+    result = result_for(UncertainData.from_frame(table, ["a", "b"], ids=list(ids)))
+    frame = pickle.loads(pickle.dumps(result)).to_frame()
+    assert type(frame) is (pd.DataFrame if isinstance(table, dict | np.ndarray) else type(table))
+    assert as_lists(frame) == {
+        "id": ids["id"],
+        "label_id": ids["label"],
+        "n": ids["n"],
+        "label": [0, 1, 1, -1],
+        "degree": [0.9, 0.8, 0.7, 0],
+    }
+
+
+def test_a_filtered_pandas_frame_joins_with_its_result():
+    table = pd.DataFrame({"a": range(8), "b": range(8)}).query("a % 2 == 1")
+    joined = table.join(result_for(as_data(table)).to_frame())
+    assert joined.label.to_dict() == {1: 0, 3: 1, 5: 1, 7: -1}
+
+
+def test_changing_a_frame_leaves_the_result_alone():
+    result = result_for(as_data(np.ones((4, 2))))
+    frame = result.to_frame()
+    frame.loc[0, "label"] = 9
+    assert result.labels[0] == 0
+
+
+@pytest.mark.parametrize("n_clusters", [0, 2])
+def test_a_row_per_cluster(make, n_clusters):
+    result = result_for(as_data(make({"a": [1, 2, 3, 4], "b": [1, 2, 3, 4]})), n_clusters)
+    columns = as_lists(result.clusters_frame())
+    assert columns["size"] == [2, 2][:n_clusters]
+    assert columns["columns"] == ["a", "a, b"][:n_clusters]
+    assert f"{n_clusters} clusters, 4 objects" in repr(result)
+    if n_clusters:
+        assert columns["evidence"] == [30, 12]
+        assert_array_equal(np.array(columns["b_spread"], dtype=float), [np.nan, 0.2])
+
+
+def test_summaries_keep_the_digits_that_matter_and_html_keeps_names_as_text():
+    result = result_for(as_data({"<i>": [1, 2, 3, 4], "b": [1, 2, 3, 4]}))
+    assert "<i>  1700000012 +/- 5" in result.summary()
+    for html in (result._repr_html_(), result.clusters[0]._repr_html_()):
+        assert "&lt;i&gt;" in html
+        assert "<i>" not in html
