@@ -9,6 +9,8 @@ from typing import Any
 from ._types import Progress
 
 _SECONDS_BEFORE_DEFAULT_BAR = 2.0
+# The counts are in units that each algorithm chooses, so the bar shows only their ratio.
+_FORMAT = "{l_bar}{bar}| {elapsed}<{remaining}"
 
 
 class _Bar:
@@ -25,7 +27,7 @@ class _Bar:
                 return
             from tqdm.auto import tqdm
 
-            self._bar = tqdm(desc=self._title, total=total, initial=done)
+            self._bar = tqdm(desc=self._title, total=total, initial=done, bar_format=_FORMAT)
         self._bar.total = total
         self._bar.update(done - self._bar.n)
 

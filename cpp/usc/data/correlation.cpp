@@ -38,9 +38,13 @@ bool factor_semidefinite(Matrix rest, double* factor, Run& run) {
 }
 
 // Lifts the eigenvalues by the least amount that works, and scales back to a unit diagonal.
-bool factor_correlation(double* matrix, size_t size, Run& run) {
-    Matrix correlation(size, size);
+// `correlation` is scratch space of the matrix's size.
+bool factor_correlation(double* matrix, Matrix& correlation, Run& run) {
+    const size_t size = correlation.rows;
     std::copy_n(matrix, size * size, correlation.values.begin());
+    // Most matrices are far from singular, and pivoting would only slow them down.
+    constexpr double safe_pivot = 1e-6;
+    if (cholesky(matrix, size, safe_pivot)) return true;
     if (factor_semidefinite(correlation, matrix, run)) return true;
     for (double lift = rounding_allowance / 4096; lift <= rounding_allowance; lift *= 2) {
         run.checkpoint();
@@ -58,8 +62,9 @@ std::optional<size_t> factor_correlations(double* matrices, size_t count, size_t
     std::vector<char> valid(count);
     parallel_blocks(run, count, block_size(size * size * size),
                     [&](size_t begin, size_t end, size_t) {
+                        Matrix scratch(size, size);
                         for (size_t i = begin; i < end; ++i)
-                            valid[i] = factor_correlation(matrices + i * size * size, size, run);
+                            valid[i] = factor_correlation(matrices + i * size * size, scratch, run);
                     });
     const auto first_invalid = std::find(valid.begin(), valid.end(), false);
     if (first_invalid == valid.end()) return std::nullopt;

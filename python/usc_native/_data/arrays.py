@@ -1,6 +1,6 @@
 """Converts users' arrays, and refuses bad ones by argument and place."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -81,6 +81,12 @@ def probabilities(name: str, values: object, shape: tuple[int, ...], axes: Seque
     array = broadcast(name, values, shape)
     refuse(name, array, ~((array >= 0) & (array <= 1)), "must be between 0 and 1", axes)
     return array
+
+
+def row_blocks(rows: int, cells_per_row: int) -> Iterator[slice]:
+    """Runs of rows that fit in the cache, so that temporary arrays stay small."""
+    step = max(1, 32_768 // cells_per_row)
+    return (slice(start, start + step) for start in range(0, rows, step))
 
 
 def row_numbers(rows: object, count: int) -> Ints:

@@ -4,12 +4,11 @@ import numpy as np
 
 from .. import _core
 from .._types import Bools, Floats
-from .arrays import STACK, TABLE, as_floats, broadcast, measurements, refuse
+from .arrays import STACK, TABLE, as_floats, broadcast, measurements, refuse, row_blocks
 from .discrete import presence_of
 from .pdfs import Continuous, Pdfs, simplest
 from .unknown_errors import complete_errors, warn_of_unknown_errors
 
-_CELLS_PER_BLOCK = 1 << 16
 _MATRICES = ("row", "column", "column")
 
 
@@ -57,11 +56,9 @@ def _split_covariance(cov: object, mean: Floats) -> tuple[Floats, Floats | None]
     if matrices.shape == (d, d):
         std = _to_correlations(matrices, None, 0)
     elif matrices.shape == (n, d, d):
-        # In blocks, so that the checks need no further arrays of this size.
-        std, step = np.empty((n, d)), max(1, _CELLS_PER_BLOCK // d**2)
-        for start in range(0, n, step):
-            rows = slice(start, start + step)
-            std[rows] = _to_correlations(matrices[rows], mean[rows], start)
+        std = np.empty((n, d))
+        for rows in row_blocks(n, d * d):
+            std[rows] = _to_correlations(matrices[rows], mean[rows], rows.start)
     else:
         raise ValueError(f"cov must have the shape {(n, d, d)} or {(d, d)}, not {matrices.shape}")
     correlated = np.count_nonzero(matrices) > matrices.size // d

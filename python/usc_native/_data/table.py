@@ -144,7 +144,10 @@ class Table:
 
     def numbers(self, name: Hashable, argument: str) -> NDArray[Any]:
         """A column of finite or missing numbers, in any real dtype."""
-        cells = as_numbers(self.column(name, argument), self._sentinels)
+        column = self.column(name, argument)
+        # Each pass over a field of a record array would drag the other fields through the cache.
+        column = column._replace(cells=np.ascontiguousarray(column.cells))
+        cells = as_numbers(column, self._sentinels)
         if cells.dtype.kind == "f":
             remedy = "if it stands for no value, add float('inf') or float('-inf') to missing="
             refuse_cell(name, cells, np.isinf(cells), "must be finite", remedy)

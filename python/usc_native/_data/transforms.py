@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from .. import _core
-from .._types import Floats
-from .arrays import broadcast, refuse
+from .._types import Bools, Floats
+from .arrays import broadcast, refuse, row_blocks
 from .pdfs import Continuous, Discrete, Pdfs
 from .schema import Moments, Schema
 
@@ -75,52 +75,60 @@ def column_moments(mean: Floats, std: Floats) -> Moments:
     return tuple(center.tolist()), tuple(np.where(usable, spread, 1.0).tolist())
 
 
-def _require_positive(name: str, values: Floats, pdfs: Pdfs, what: str) -> None:
-    if (bad := values <= 0).any():
-        at = int(np.argmax(bad))
+def _require_positive(
+    values: Floats, picked: Bools, pdfs: Pdfs, names: Sequence[str], what: str
+) -> None:
+    bad = values <= 0
+    bad &= picked
+    if bad.any():
+        at, j = divmod(int(np.argmax(bad)), len(names))
         row = np.searchsorted(pdfs.offsets, at, "right") - 1 if isinstance(pdfs, Discrete) else at
         raise ValueError(
-            f"column {name!r} has the {what} {values[at]:.10g} at row {row}, which has no "
+            f"column {names[j]!r} has the {what} {values[at, j]:.10g} at row {row}, which has no "
             "logarithm; leave the column out, shift it with rescale(offset=...), or drop the row"
         )
 
 
-def _log_densities(
-    pdfs: Continuous, columns: Sequence[int], names: Sequence[str], unit: float
-) -> Continuous:
-    location, below = pdfs.location.copy(), pdfs.below.copy()
+def _log_values(values: Floats, picked: Bools, unit: float) -> Floats:
+    # Taking all logarithms and putting the other columns back is faster than picking columns.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logged = np.log(values)
+    logged /= unit
+    np.copyto(logged, values, where=~picked)
+    return logged
+
+
+def _log_densities(pdfs: Continuous, picked: Bools, unit: float) -> Continuous:
+    below = pdfs.below.copy()
     above = (pdfs.below if pdfs.above is None else pdfs.above).copy()
-    for j in columns:
-        value, minus, plus = (matrix[:, j].copy() for matrix in (location, below, above))
-        _require_positive(names[j], value, pdfs, "value")
-        if pdfs.uniform[j]:
-            _require_positive(names[j], value - minus, pdfs, "lower bound")
-        with np.errstate(divide="ignore", over="ignore"):
-            up = np.log1p(np.minimum(plus / value, 1e308))
-            down = -np.log1p(-np.minimum(minus / value, 1))
-        if not pdfs.uniform[j]:
-            # An error bar that reaches zero would become endless.
-            down = np.minimum(down, np.maximum(up, math.log(10)))
-        location[:, j], below[:, j], above[:, j] = np.log(value) / unit, down / unit, up / unit
-    symmetric = pdfs.above is None and np.array_equal(below, above, equal_nan=True)
+    # An error bar that reaches zero would become endless. Bounds are known to be positive.
+    longest = np.where(pdfs.uniform, np.inf, math.log(10))
+    for rows in row_blocks(*below.shape):
+        with np.errstate(all="ignore"):
+            up = np.log1p(np.minimum(above[rows] / pdfs.location[rows], 1e308))
+            down = -np.log1p(-np.minimum(below[rows] / pdfs.location[rows], 1))
+        np.divide(np.minimum(down, np.maximum(up, longest)), unit, out=below[rows], where=picked)
+        np.divide(up, unit, out=above[rows], where=picked)
+    symmetric = pdfs.above is None and not (pdfs.below[:, picked] > 0).any()
+    location = _log_values(pdfs.location, picked, unit)
     return replace(pdfs, location=location, below=below, above=None if symmetric else above)
 
 
 def logarithm(pdfs: Pdfs, schema: Schema, columns: object, base: float) -> tuple[Pdfs, Schema]:
     _require_coordinates(pdfs)
     names, unit = list(schema.feature_names), math.log(base)
-    picked = range(len(names)) if columns is None else schema.column_numbers("columns", columns)
+    picked = np.zeros(len(names), dtype=bool)
+    picked[slice(None) if columns is None else schema.column_numbers("columns", columns)] = True
     if isinstance(pdfs, Discrete):
-        values = pdfs.values.copy()
-        for j in picked:
-            column = pdfs.values[:, j].copy()
-            _require_positive(names[j], column, pdfs, "value")
-            values[:, j] = np.log(column) / unit
-        pdfs = replace(pdfs, values=values)
+        _require_positive(pdfs.values, picked, pdfs, names, "value")
+        pdfs = replace(pdfs, values=_log_values(pdfs.values, picked, unit))
     else:
-        pdfs = _log_densities(pdfs, picked, names, unit)
+        _require_positive(pdfs.location, picked, pdfs, names, "value")
+        if (bounded := picked & pdfs.uniform).any():
+            _require_positive(pdfs.location - pdfs.below, bounded, pdfs, names, "lower bound")
+        pdfs = _log_densities(pdfs, picked, unit)
     if schema.given_names is None:
         return pdfs, schema
-    for j in picked:
+    for j in np.flatnonzero(picked):
         names[j] = f"{'log10' if base == 10 else 'log'}({names[j]})"
     return pdfs, replace(schema, given_names=tuple(names))

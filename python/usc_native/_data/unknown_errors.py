@@ -7,6 +7,7 @@ import numpy as np
 
 from .._text import counted, listing
 from .._types import Floats, Ints
+from .arrays import row_blocks
 
 _CAUTIOUS_QUANTILE = 0.95
 
@@ -26,25 +27,25 @@ def complete_errors(values: Floats, below: Floats, above: Floats | None = None) 
     The errors of a missing value become NaN.
     """
     sides = [below] if above is None else [below, above]
+    counts = np.zeros(values.shape[1], dtype=np.int64)
     if not any(np.isnan(matrix.min()) for matrix in (values, *sides)):
-        return np.zeros(values.shape[1], dtype=np.int64)
-    missing = np.isnan(values)
-    unknown = np.zeros(values.shape, dtype=bool)
-    for errors in sides:
-        np.copyto(errors, np.nan, where=missing)
-        unknown |= np.isnan(errors)
-    unknown ^= missing
-    rows, columns = np.divmod(np.flatnonzero(unknown), values.shape[1])
-    counts = np.bincount(columns, minlength=values.shape[1])
-    # A side that is not known is taken to be no shorter than the one that is.
-    other_side = np.fmax(below[rows, columns], sides[-1][rows, columns])
-    for errors in sides:
-        cautious = np.zeros(len(counts))
+        return counts
+    for rows in row_blocks(*values.shape):
+        missing = np.isnan(values[rows])
+        for errors in sides:
+            np.putmask(errors[rows], missing, np.nan)
+        unknown = (np.isnan(below[rows]) | np.isnan(sides[-1][rows])) ^ missing
+        counts += np.count_nonzero(unknown, axis=0)
+    if counts.any():
+        cautious = np.zeros((len(sides), len(counts)))
         for j in np.flatnonzero(counts):
-            cautious[j] = _cautious_error(values[:, j], errors[:, j].copy())
-        given = errors[rows, columns]
-        assumed = np.fmax(cautious[columns], other_side)
-        errors[rows, columns] = np.where(np.isnan(given), assumed, given)
+            cautious[:, j] = [_cautious_error(values[:, j], x[:, j].copy()) for x in sides]
+        for rows in row_blocks(*values.shape):
+            # A side that is not known is taken to be no shorter than the one that is.
+            other_side = np.fmax(below[rows], sides[-1][rows])
+            for errors, assumed in zip(sides, cautious, strict=True):
+                unknown = np.isnan(errors[rows]) ^ np.isnan(values[rows])
+                np.putmask(errors[rows], unknown, np.fmax(assumed, other_side))
     return counts
 
 
