@@ -1,0 +1,94 @@
+#include "usc/subspace/hypercube/finder.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "usc/support/parallel.hpp"
+
+namespace usc::hypercube {
+namespace {
+
+constexpr size_t largest_wave = 16;
+
+}  // namespace
+
+void ClusterFinder::screen(const std::vector<size_t>& medoids) {
+    std::vector<std::pair<size_t, std::vector<Prospect>*>> fresh;
+    for (const size_t medoid : medoids) {
+        const auto [entry, is_new] = known_.try_emplace(medoid);
+        if (is_new) fresh.emplace_back(medoid, &entry->second);
+    }
+    const auto screen_range = [&](size_t begin, size_t end, size_t) {
+        for (size_t i = begin; i < end; ++i) {
+            for (Lead& lead : find_leads(problem_, fresh[i].first))
+                fresh[i].second->push_back({std::move(lead), {}});
+        }
+    };
+    // Medoids that would leave threads idle go one at a time, and share out their columns instead.
+    const size_t block = block_size(problem_.samples.total() * problem_.samples.dimensions());
+    const size_t shared = fresh.size() - (block == 1 ? fresh.size() % problem_.run.threads() : 0);
+    parallel_blocks(problem_.run, shared, block, screen_range);
+    screen_range(shared, fresh.size(), 0);
+}
+
+void ClusterFinder::pursue(Prospect& prospect, Rank floor) const {
+    Lead& lead = prospect.lead;
+    // A high floor rules out most columns and objects, so it pays to try one that is likely met.
+    for (const Rank hope :
+         {Scoring::lowered(lead.guess, 0.5), Scoring::lowered(lead.guess, 4), floor}) {
+        const Rank bar = lead.columns.size() == 1 ? floor : std::max(hope, floor);
+        if (lead.ceiling < bar) continue;
+        prospect.result = search(problem_, lead, bar);
+        if (prospect.result.finding) return;
+        if (prospect.result.exhaustive || bar == floor) lead.ceiling = bar - 1;
+    }
+}
+
+bool ClusterFinder::better(const Prospect& a, const Prospect& b) {
+    const Finding &x = *a.result.finding, &y = *b.result.finding;
+    return std::tie(y.rank, a.lead.medoid, x.dimensions) <
+           std::tie(x.rank, b.lead.medoid, y.dimensions);
+}
+
+std::optional<Cluster> ClusterFinder::best_among(const std::vector<size_t>& medoids) {
+    screen(medoids);
+    const Prospect* best = nullptr;
+    const auto consider = [&](const Prospect& prospect) {
+        exhaustive_ = exhaustive_ && prospect.result.exhaustive;
+        if (prospect.result.finding && (!best || better(prospect, *best))) best = &prospect;
+    };
+    std::vector<Prospect*> open;
+    for (const size_t medoid : medoids) {
+        for (Prospect& prospect : known_[medoid]) {
+            consider(prospect);
+            if (!prospect.result.finding) open.push_back(&prospect);
+        }
+    }
+    std::stable_sort(open.begin(), open.end(), [](const Prospect* a, const Prospect* b) {
+        return std::min(a->lead.guess, a->lead.ceiling) > std::min(b->lead.guess, b->lead.ceiling);
+    });
+
+    // The leads of a wave are searched side by side against one floor. Large data has enough work
+    // for all threads within one search.
+    const bool large = problem_.samples.size() > 4 * chunk_size(problem_.samples.depth());
+    std::vector<Prospect*> wave;
+    size_t searched = 0;
+    for (auto next = open.begin(); next != open.end(); searched += wave.size()) {
+        const Rank floor = best ? best->result.finding->rank : lowest_rank;
+        const size_t wanted = large ? 1 : std::clamp<size_t>(searched, 1, largest_wave);
+        for (wave.clear(); next != open.end() && wave.size() < wanted; ++next) {
+            if ((*next)->lead.ceiling >= floor) wave.push_back(*next);
+        }
+        parallel_for(problem_.run, wave.size(), [&](size_t i, size_t) { pursue(*wave[i], floor); });
+        for (const Prospect* prospect : wave) consider(*prospect);
+    }
+
+    if (!best) return std::nullopt;
+    const Finding& finding = *best->result.finding;
+    return Cluster{
+        {problem_.samples.medoid(best->lead.medoid), finding.dimensions},
+        finding.members,
+        static_cast<double>(finding.support) / static_cast<double>(problem_.scoring.one())};
+}
+
+}  // namespace usc::hypercube

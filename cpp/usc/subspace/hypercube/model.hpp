@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "usc/support/matrix.hpp"
+
+// Günnemann, Kremer and Seidl, "Subspace Clustering for Uncertain Data".
+
+namespace usc::hypercube {
+
+enum class Support { expectation, min_prob, exact };
+enum class Search { apriori, depth_first };
+
+/// Column numbers, or places in a list of them.
+using Columns = std::vector<std::uint32_t>;
+
+/// What decides whether an object belongs with a medoid.
+struct Model {
+    std::vector<double> widths;  ///< For each column.
+    Support support = Support::exact;
+    double threshold = 0.1;  ///< The least probability that counts: the paper's minProb or εProb.
+    size_t sample_limit = 10;
+    bool partition = false;
+
+    /// Whether every member has the degree 1.
+    bool binary() const { return support != Support::exact; }
+};
+
+/// What decides which clusters are reported.
+struct Options {
+    double beta = 0.25;
+    double min_support = 1;  ///< In objects.
+    bool distinct = true;
+    Search search = Search::depth_first;
+    size_t max_subspaces = 1'000'000;  ///< How many supports one search may compute.
+};
+
+/// A medoid's samples.
+struct Medoid {
+    size_t object = 0;
+    Matrix values;  ///< A row for each column.
+    std::vector<double> weights;
+};
+
+struct Members {
+    std::vector<std::int64_t> objects;  ///< In rising order.
+    std::vector<double> degrees;
+
+    void insert(size_t object, double degree) {
+        const auto row = static_cast<std::int64_t>(object);
+        const auto place = std::lower_bound(objects.begin(), objects.end(), row);
+        degrees.insert(degrees.begin() + (place - objects.begin()), degree);
+        objects.insert(place, row);
+    }
+};
+
+/// A medoid and a subspace.
+struct Hypercube {
+    Medoid medoid;
+    Columns dimensions;
+};
+
+struct Cluster {
+    Hypercube cube;
+    Members members;
+    double support = 0;
+};
+
+}  // namespace usc::hypercube

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "usc/subspace/hypercube/pair_masks.hpp"
+#include "usc/subspace/hypercube/problem.hpp"
+
+namespace usc::hypercube {
+
+/// A column that may be added to a subspace, and the support that the subspace then has.
+struct Extension {
+    std::uint32_t column;
+    Ticks support;
+};
+
+/// The pair masks of all objects around a medoid, in chunks that threads share out.
+///
+/// It leaves out the objects that are near in fewer than `least_size` of the columns, so smaller
+/// subspaces get too small a support. Columns are named by their places in the list given.
+class Neighbourhood {
+  public:
+    Neighbourhood(const Problem& problem, size_t medoid, const Columns& columns, size_t least_size);
+
+    /// Fills in the support of `path` with each extension.
+    void measure(const Columns& path, std::vector<Extension>& extensions);
+
+    /// The medoid is one of them.
+    Members members(const Columns& subspace);
+
+  private:
+    /// Calls `body(chunk)` on each chunk, moved to `path`. Each reads about `passes` masks.
+    template <class Body>
+    void visit_chunks(const Columns& path, size_t passes, Body body);
+
+    const Problem& problem_;
+    size_t medoid_;
+    std::vector<PairMasks> chunks_;
+    size_t words_ = 0;
+    size_t work_since_checkpoint_ = 0;
+    Columns path_;
+    std::vector<Ticks> partial_supports_;
+};
+
+}  // namespace usc::hypercube
