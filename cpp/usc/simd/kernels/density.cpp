@@ -1,0 +1,138 @@
+#include "usc/simd/density.hpp"
+
+#include "usc/simd/vectors.hpp"
+
+namespace usc::simd {
+namespace {
+
+constexpr size_t leaf_vectors = leaf_size / double_lanes;
+// In wide data most leaves are out of range long before the last column.
+constexpr size_t columns_between_exits = 32;
+
+Doubles leaf_part(const double* leaf, size_t row, size_t vector) {
+    return load<Doubles>(leaf + row * leaf_size + vector * double_lanes);
+}
+
+/// A bit for each place in a leaf at which `holds(vector)` is true.
+template <class Condition>
+LeafMask mask_where(Condition holds) {
+    Words bit, bits{};
+    for (size_t lane = 0; lane < double_lanes; ++lane) bit[lane] = std::uint64_t{1} << lane;
+    for (size_t v = 0; v < leaf_vectors; ++v)
+        bits |= holds(v) ? bit << (v * double_lanes) : Words{};
+    std::uint64_t mask = 0;
+    for (size_t lane = 0; lane < double_lanes; ++lane) mask |= bits[lane];
+    return static_cast<LeafMask>(mask);
+}
+
+/// Sums the squares of `gap(column, means)`, and returns where they are within the radius plus both
+/// reaches. The sums are complete unless that is nowhere.
+template <class Gap>
+inline LeafMask within_reach(const double* leaf, size_t columns, double reach, Radius radius,
+                             Doubles (&squares)[leaf_vectors], Gap gap) {
+    for (size_t j = 0;;) {
+        for (const size_t end = min(columns, j + columns_between_exits); j < end; ++j) {
+#pragma GCC unroll 16
+            for (size_t v = 0; v < leaf_vectors; ++v) {
+                const Doubles step = gap(j, leaf_part(leaf, first_mean_row + j, v)) * radius.scale;
+                squares[v] += step * step;
+            }
+        }
+        const LeafMask within = mask_where([&](size_t v) {
+            const Doubles limit = leaf_part(leaf, reach_row, v) + reach + radius.scaled;
+            return squares[v] <= limit * limit;
+        });
+        if (j == columns || !within) return within;
+    }
+}
+
+LeafMask near_box(const double* leaf, size_t columns, const double* low, const double* high,
+                  double reach, Radius radius) {
+    Doubles squares[leaf_vectors] = {};
+    return within_reach(leaf, columns, reach, radius, squares, [&](size_t j, Doubles means) {
+        return means - min(max(means, broadcast<Doubles>(low[j])), broadcast<Doubles>(high[j]));
+    });
+}
+
+Screening screen(const double* leaf, size_t columns, const double* object, Radius radius) {
+    Doubles squares[leaf_vectors] = {};
+    const LeafMask possible = within_reach(
+        leaf, columns, object[reach_row * leaf_size], radius, squares,
+        [&](size_t j, Doubles means) { return means - object[(first_mean_row + j) * leaf_size]; });
+    if (!possible) return {0, 0};
+    const LeafMask certain = mask_where([&](size_t v) {
+        const Doubles limit =
+            radius.scaled - (leaf_part(leaf, margin_row, v) + object[margin_row * leaf_size]);
+        return squares[v] <= limit * abs(limit);
+    });
+    return {possible, certain & possible};
+}
+
+/// Adds the weights of `count` atoms at once, so that their sums of squares overlap in time.
+template <size_t count>
+inline void weigh_atoms(const double* points, size_t columns, const AtomRun& atoms, size_t first,
+                        Radius radius, Doubles& near) {
+    Doubles squares[count] = {};
+    for (size_t j = 0; j < columns; ++j) {
+        const auto coordinates = load<Doubles>(points + j * atoms_per_step);
+        for (size_t a = 0; a < count; ++a) {
+            const Doubles step =
+                (coordinates - atoms.values[(first + a) * columns + j]) * radius.scale;
+            squares[a] += step * step;
+        }
+    }
+    for (size_t a = 0; a < count; ++a) {
+        const double weight = atoms.weights ? atoms.weights[first + a] : atoms.equal_weight;
+        near = squares[a] <= radius.scaled * radius.scaled ? near + weight : near;
+    }
+}
+
+void weigh_near(const double* points, size_t columns, AtomRun atoms, Radius radius,
+                double* weights) {
+    for (size_t lane = 0; lane < atoms_per_step; lane += double_lanes) {
+        Doubles near{};
+        size_t a = 0;
+        for (; a + 4 <= atoms.count; a += 4)
+            weigh_atoms<4>(points + lane, columns, atoms, a, radius, near);
+        for (; a < atoms.count; ++a) weigh_atoms<1>(points + lane, columns, atoms, a, radius, near);
+        store(weights + lane, near);
+    }
+}
+
+inline Floats deviation(const DrawnObject& object, size_t columns, const bool* uniform, size_t j,
+                        size_t lane) {
+    auto z = load<Floats>(object.draws + j * draws_per_step + lane);
+    if (object.factor && !uniform[j]) {
+        z = Floats{};
+        for (size_t k = 0; k < columns; ++k) {
+            z += static_cast<float>(object.factor[j * columns + k]) *
+                 load<Floats>(object.draws + (columns + k) * draws_per_step + lane);
+        }
+    }
+    return z * (z < 0 ? broadcast<Floats>(object.below[j]) : broadcast<Floats>(object.above[j]));
+}
+
+size_t count_near(const float* offset, size_t columns, const bool* uniform,
+                  const DrawnObject& first, const DrawnObject& second, float radius) {
+    std::uint32_t near = 0;
+    for (size_t lane = 0; lane < draws_per_step; lane += float_lanes) {
+        Floats squares{};
+        for (size_t j = 0; j < columns; ++j) {
+            const Floats step = offset[j] + deviation(first, columns, uniform, j, lane) -
+                                deviation(second, columns, uniform, j, lane);
+            squares += step * step;
+        }
+        near |= less_equal_bits(squares, broadcast<Floats>(radius * radius)) << lane;
+    }
+    return static_cast<size_t>(__builtin_popcount(near));
+}
+
+}  // namespace
+
+template <>
+const DensityKernels& compiled_kernels<DensityKernels, this_backend>() {
+    static constexpr DensityKernels table{near_box, screen, weigh_near, count_near};
+    return table;
+}
+
+}  // namespace usc::simd
