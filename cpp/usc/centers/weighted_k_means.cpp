@@ -1,81 +1,107 @@
 #include "usc/centers/weighted_k_means.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <numeric>
+#include <stdexcept>
 
-#include "usc/support/random.hpp"
+#include "usc/centers/lloyd/descent.hpp"
+#include "usc/centers/lloyd/search.hpp"
 
 namespace usc {
 namespace {
 
-double squared_distance(const double* a, const double* b, size_t d) {
-    double sum = 0;
-    for (size_t j = 0; j < d; ++j) sum += (a[j] - b[j]) * (a[j] - b[j]);
-    return sum;
+using namespace lloyd;
+
+void require_centers(size_t count) {
+    if (count == 0) throw std::invalid_argument("k-means needs at least one center");
+}
+
+Units units_for(MatrixView points, const double* weights, const Matrix& centers, Run& run) {
+    require_centers(centers.rows);
+    if (centers.columns != points.columns) {
+        throw std::invalid_argument("the centers and the points differ in their number of columns");
+    }
+    return Units(points, weights, centers.view(), run);
+}
+
+// Centers are idle only if there are too few distinct points. They must not be left where no point
+// is.
+void repeat_for_idle_centers(const Points& points, Solution& solution, std::int64_t* labels,
+                             Run& run) {
+    const std::vector<double>& weights = solution.sums.weights;
+    const auto [lightest, heaviest] = std::minmax_element(weights.begin(), weights.end());
+    if (*lightest > 0 || *heaviest == 0) return;
+    Matrix& centers = solution.centers;
+    const double* repeated = centers.row(static_cast<size_t>(heaviest - weights.begin()));
+    for (size_t c = 0; c < centers.rows; ++c) {
+        if (weights[c] == 0) std::copy_n(repeated, centers.columns, centers.row(c));
+    }
+    solution.sums = sum_up(points, centers, run, {labels, nullptr});
+}
+
+MeansFit finish(const Points& points, Matrix centers, std::vector<std::int64_t> labels, Run& run) {
+    const double tolerance = passes_are_cheap(points, centers.rows) ? 0 : fine_tolerance;
+    Solution last = descend(points, std::move(centers), tolerance, run, labels.data());
+    repeat_for_idle_centers(points, last, labels.data(), run);
+    run.advance();
+    return {points.units.from_working(std::move(last.centers)), std::move(labels),
+            points.units.from_working(last.cost(), 2)};
 }
 
 }  // namespace
 
-MeansFit assign_to_means(MatrixView points, const double* weights, Matrix centers, Run& run) {
-    MeansFit fit{std::move(centers), std::vector<std::int64_t>(points.rows), 0};
-    for (size_t i = 0; i < points.rows; ++i) {
-        if (i % 256 == 0) run.checkpoint();
-        double least = std::numeric_limits<double>::infinity();
-        for (size_t c = 0; c < fit.centers.rows; ++c) {
-            const double distance =
-                squared_distance(points.row(i), fit.centers.row(c), points.columns);
-            if (distance < least) least = distance, fit.labels[i] = static_cast<std::int64_t>(c);
-        }
-        const double weight = weights ? weights[i] : 1;
-        if (weight > 0) fit.cost += weight * least;
-    }
-    return fit;
-}
+double CenterSums::cost() const { return std::accumulate(costs.begin(), costs.end(), 0.0); }
 
-MeansFit refine_means(MatrixView points, const double* weights, Matrix centers, Run& run) {
-    MeansFit fit = assign_to_means(points, weights, std::move(centers), run);
-    for (int step = 0; step < 300; ++step) {
-        Matrix moved = fit.centers, offsets(moved.rows, moved.columns);
-        std::vector<double> totals(moved.rows);
-        for (size_t i = 0; i < points.rows; ++i) {
-            const auto c = static_cast<size_t>(fit.labels[i]);
-            const double weight = weights ? weights[i] : 1;
-            totals[c] += weight;
-            for (size_t j = 0; j < points.columns; ++j)
-                offsets(c, j) += weight * (points(i, j) - moved(c, j));
-        }
-        for (size_t c = 0; c < moved.rows; ++c) {
-            for (size_t j = 0; totals[c] > 0 && j < moved.columns; ++j)
-                moved(c, j) += offsets(c, j) / totals[c];
-        }
-        const double before = fit.cost;
-        fit = assign_to_means(points, weights, std::move(moved), run);
-        if (!(fit.cost < before * (1 - 1e-6))) break;
-    }
-    return fit;
-}
-
-MeansFit weighted_k_means(MatrixView points, const double* weights, size_t k, std::uint64_t seed,
+MeansFit weighted_k_means(MatrixView rows, const double* weights, size_t k, std::uint64_t seed,
                           Run& run) {
-    Random random(seed);
-    Matrix centers(k, points.columns);
-    std::vector<double> nearest(points.rows, 1.0), running(points.rows);
-    for (size_t c = 0; c < k; ++c) {
-        run.checkpoint();
-        double total = 0;
-        for (size_t i = 0; i < points.rows; ++i)
-            running[i] = total += nearest[i] * (weights ? weights[i] : 1);
-        const auto drawn =
-            std::upper_bound(running.begin(), running.end(), random.uniform() * total);
-        const size_t pick =
-            drawn == running.end() ? 0 : static_cast<size_t>(drawn - running.begin());
-        std::copy_n(points.row(pick), points.columns, centers.row(c));
-        for (size_t i = 0; i < points.rows; ++i) {
-            const double distance = squared_distance(points.row(i), centers.row(c), points.columns);
-            nearest[i] = c == 0 ? distance : std::min(nearest[i], distance);
+    require_centers(k);
+    if (rows.rows == 0) throw std::invalid_argument("k-means needs at least one point");
+    if (weights && std::all_of(weights, weights + rows.rows, [](double w) { return w == 0; })) {
+        MeansFit fit = weighted_k_means(rows, nullptr, k, seed, run);
+        fit.cost = 0;
+        return fit;
+    }
+    const Units units(rows, weights, {}, run);
+    const Points points{units, rows, weights, units.weight_scale};
+    std::vector<std::int64_t> labels(rows.rows);
+    run.plan(1);
+    Matrix centers = search(points, k, seed, labels.data(), run);
+    return finish(points, std::move(centers), std::move(labels), run);
+}
+
+MeansFit refine_means(MatrixView rows, const double* weights, Matrix centers, Run& run) {
+    const Units units = units_for(rows, weights, centers, run);
+    run.plan(1);
+    return finish({units, rows, weights, units.weight_scale}, units.to_working(std::move(centers)),
+                  std::vector<std::int64_t>(rows.rows), run);
+}
+
+MeansFit assign_to_means(MatrixView rows, const double* weights, Matrix centers, Run& run) {
+    const Units units = units_for(rows, weights, centers, run);
+    std::vector<std::int64_t> labels(rows.rows);
+    const CenterSums sums = sum_up({units, rows, weights, units.weight_scale},
+                                   units.to_working(centers), run, {labels.data(), nullptr});
+    return {std::move(centers), std::move(labels), units.from_working(sums.cost(), 2)};
+}
+
+CenterSums sum_by_center(MatrixView rows, const double* weights, Matrix centers, Run& run) {
+    const Units units = units_for(rows, weights, centers, run);
+    CenterSums sums = sum_up({units, rows, weights, units.weight_scale},
+                             units.to_working(std::move(centers)), run);
+    for (double& weight : sums.weights) weight = units.from_working(weight, 0);
+    for (double& offset : sums.offsets.values) offset = units.from_working(offset, 1);
+    for (double& cost : sums.costs) cost = units.from_working(cost, 2);
+    return sums;
+}
+
+Matrix move_to_means(Matrix centers, const CenterSums& sums) {
+    for (size_t c = 0; c < centers.rows; ++c) {
+        const double weight = sums.weights[c];
+        for (size_t j = 0; weight > 0 && j < centers.columns; ++j) {
+            centers(c, j) += sums.offsets(c, j) / weight;
         }
     }
-    return refine_means(points, weights, std::move(centers), run);
+    return centers;
 }
 
 }  // namespace usc

@@ -1,0 +1,109 @@
+#include "usc/centers/lloyd/sums.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "usc/simd/dispatch.hpp"
+#include "usc/support/parallel.hpp"
+
+namespace usc::lloyd {
+namespace {
+
+using simd::MeansKernels;
+constexpr size_t tile_points = MeansKernels::tile_points;
+
+// Finds nearest centers in single precision where that is provably enough, and else in double.
+class NearestCenters {
+  public:
+    struct Scratch {
+        AlignedVector<float> tile;
+        std::vector<double> position, distances;
+    };
+
+    NearestCenters(const Units& units, const Matrix& centers)
+        : units_(units),
+          count_(centers.rows),
+          exact_(centers.view()),
+          negated_(round_up(count_, 2) * centers.columns),
+          half_norms_(round_up(count_, 2), std::numeric_limits<float>::infinity()) {
+        const size_t d = centers.columns;
+        for (size_t c = 0; c < count_; ++c) {
+            const auto rough = [&](size_t j) {
+                return (centers(c, j) - units.origin[j]) * units.rough_scale;
+            };
+            double norm = 0;
+            for (size_t j = 0; j < d; ++j) norm += rough(j) * rough(j);
+            if (norm > MeansKernels::rough_limit) continue;
+            half_norms_[c] = static_cast<float>(norm / 2);
+            for (size_t j = 0; j < d; ++j) negated_[c * d + j] = static_cast<float>(-rough(j));
+        }
+    }
+
+    void label_tile(const Points& points, size_t begin, size_t end, Scratch& scratch,
+                    std::int32_t* labels) const {
+        scratch.tile.resize(tile_points * points.dimensions());
+        const simd::RoughCenters rough{units_.origin.data(), units_.rough_scale, negated_.data(),
+                                       half_norms_.data(), half_norms_.size()};
+        if (!kernels_.screen(points.slice(begin, end), rough, scratch.tile.data(), labels)) return;
+        scratch.position.resize(points.dimensions());
+        scratch.distances.resize(exact_.padded_size());
+        double* distances = scratch.distances.data();
+        for (size_t i = begin; i < end; ++i) {
+            if (labels[i - begin] != MeansKernels::undecided) continue;
+            points.read(i, scratch.position.data());
+            exact_.measure(scratch.position.data(), distances);
+            labels[i - begin] = static_cast<std::int32_t>(kernels_.first_least(distances, count_));
+        }
+    }
+
+  private:
+    const MeansKernels& kernels_ = simd::kernels<MeansKernels>();
+    const Units& units_;
+    size_t count_;
+    DistanceTable exact_;
+    std::vector<float> negated_, half_norms_;
+};
+
+}  // namespace
+
+CenterSums sum_up(const Points& points, const Matrix& centers, Run& run, PointOutputs outputs) {
+    const size_t n = points.size(), d = points.dimensions(), k = centers.rows;
+    const NearestCenters nearest(points.units, centers);
+    const auto accumulate = simd::kernels<MeansKernels>().accumulate;
+
+    // Each block has sums of its own, so blocks are few and much larger than their sums. An even
+    // number of equal blocks keeps two threads busy to the end.
+    const size_t stretch = round_up(block_size((d + 4) * (k + 32) / 16), tile_points);
+    size_t blocks = std::clamp<size_t>(n / std::max(stretch, 8 * k), 1, 64);
+    if (blocks > 1) blocks -= blocks % 2;
+    const size_t block = round_up(divide_up(n + 1, blocks), tile_points);
+    std::vector<AlignedVector<double>> partial(divide_up(n, block));
+    std::vector<NearestCenters::Scratch> scratch(run.threads());
+
+    parallel_blocks(run, n, block, [&](size_t first, size_t last, size_t worker) {
+        AlignedVector<double> sums(round_up(k * (d + 2), 8));
+        for (size_t begin = first; begin < last; begin += tile_points) {
+            const size_t end = std::min(last, begin + tile_points);
+            std::int32_t labels[tile_points];
+            nearest.label_tile(points, begin, end, scratch[worker], labels);
+            accumulate(points.slice(begin, end), centers.values.data(), labels, sums.data(),
+                       outputs.costs ? outputs.costs + begin : nullptr);
+            if (outputs.labels) std::copy_n(labels, end - begin, outputs.labels + begin);
+            if (end % stretch == 0) run.checkpoint();
+        }
+        partial[first / block] = std::move(sums);
+    });
+
+    CenterSums total{Matrix(k, d), std::vector<double>(k), std::vector<double>(k)};
+    for (const auto& sums : partial) {
+        for (size_t c = 0; c < k; ++c) {
+            const double* row = sums.data() + c * (d + 2);
+            for (size_t j = 0; j < d; ++j) total.offsets(c, j) += row[j];
+            total.weights[c] += row[d];
+            total.costs[c] += row[d + 1];
+        }
+    }
+    return total;
+}
+
+}  // namespace usc::lloyd

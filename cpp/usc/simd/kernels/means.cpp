@@ -1,0 +1,275 @@
+#include "usc/simd/means.hpp"
+
+#include <utility>
+
+#include "usc/simd/vectors.hpp"
+
+namespace usc::simd {
+namespace {
+
+constexpr size_t tile_points = MeansKernels::tile_points;
+constexpr size_t group_vectors = 4;
+constexpr size_t group_points = group_vectors * float_lanes;
+constexpr float infinity = __builtin_inff();
+
+// As wide on every back end, so that sums across dimensions have one order.
+using FourDoubles = double __attribute__((vector_size(32), aligned(8), may_alias));
+using FourFloats = float __attribute__((vector_size(16)));
+
+inline const FourDoubles& four_at(const double* values) {
+    return *reinterpret_cast<const FourDoubles*>(values);
+}
+
+// Every second value of `a` and then of `b`, starting at `first`.
+template <int first, size_t... lane>
+inline Floats alternate(Floats a, Floats b, std::index_sequence<lane...>) {
+#ifdef __clang__
+    return __builtin_shufflevector(a, b, (2 * lane + first)...);
+#else
+    return __builtin_shuffle(a, b, Ints{(2 * lane + first)...});
+#endif
+}
+
+inline Floats evens(Floats a, Floats b) {
+    return alternate<0>(a, b, std::make_index_sequence<float_lanes>{});
+}
+inline Floats odds(Floats a, Floats b) {
+    return alternate<1>(a, b, std::make_index_sequence<float_lanes>{});
+}
+
+// Writes the points' rough coordinates a dimension after another. What follows the last point, up
+// to `padded`, is finite and of no account.
+template <size_t fixed_dimensions>
+void transpose(const PointRows& points, const RoughCenters& centers, size_t padded, float* tile) {
+    const size_t d = fixed_dimensions ? fixed_dimensions : points.dimensions;
+    const size_t last = points.count - 1;
+    const double scale = points.scale, rough_scale = centers.scale;
+    const double *values = points.values, *origin = centers.origin;
+    if (d < 4) {
+        for (size_t i = 0; i < padded; i += 4) {
+            const double* rows[4];
+            for (size_t r = 0; r < 4; ++r) rows[r] = values + min(i + r, last) * d;
+            for (size_t j = 0; j < d; ++j) {
+                const FourDoubles column{rows[0][j], rows[1][j], rows[2][j], rows[3][j]};
+                store(tile + j * tile_points + i,
+                      __builtin_convertvector((column * scale - origin[j]) * rough_scale,
+                                              FourFloats));
+            }
+        }
+        return;
+    }
+    // Four dimensions at a time; the last four may overlap those before.
+    alignas(64) float fours[4 * tile_points];
+    for (size_t i = 4 * points.count; i < 4 * padded; ++i) fours[i] = 0;
+    for (size_t next = 0; next < d; next += 4) {
+        const size_t j = min(next, d - 4);
+        const FourDoubles shift = four_at(origin + j);
+#pragma GCC unroll 4
+        for (size_t i = 0; i <= last; ++i) {
+            const FourDoubles rough = (four_at(values + i * d + j) * scale - shift) * rough_scale;
+            store(fours + 4 * i, __builtin_convertvector(rough, FourFloats));
+        }
+        for (size_t i = 0; i < padded; i += float_lanes) {
+            Floats mixed[4];
+            for (size_t v = 0; v < 4; ++v) mixed[v] = load<Floats>(fours + 4 * i + v * float_lanes);
+            const Floats even[2] = {evens(mixed[0], mixed[1]), evens(mixed[2], mixed[3])};
+            const Floats odd[2] = {odds(mixed[0], mixed[1]), odds(mixed[2], mixed[3])};
+            float* out = tile + j * tile_points + i;
+            store(out, evens(even[0], even[1]));
+            store(out + tile_points, evens(odd[0], odd[1]));
+            store(out + 2 * tile_points, odds(even[0], even[1]));
+            store(out + 3 * tile_points, odds(odd[0], odd[1]));
+        }
+    }
+}
+
+// Left to itself, GCC loads a value again for each use, and the loads then limit the loop.
+inline Floats load_once(const float* from) {
+    return *reinterpret_cast<const volatile Floats*>(from);
+}
+
+// The nearest center c has the least score s = |c|^2 / 2 - x.c. Rounding changes a score by at most
+// (d + 4) 2^-24 (|c|^2 / 2 + |x||c|), and that last factor is at most 2 s + 5 |x|^2, so centers far
+// from the point do not blunt the test. The winner stands if it leads by more than two such errors.
+template <size_t fixed_dimensions>
+bool screen_group(const float* tile, size_t dimensions, const RoughCenters& centers,
+                  std::int32_t* labels) {
+    const size_t d = fixed_dimensions ? fixed_dimensions : dimensions;
+    Floats best[group_vectors], second[group_vectors];
+    Ints winner[group_vectors] = {};
+    for (size_t v = 0; v < group_vectors; ++v) best[v] = second[v] = broadcast<Floats>(infinity);
+
+    for (size_t c = 0; c < centers.count; c += 2) {
+        Floats scores[2][group_vectors];
+        for (size_t p = 0; p < 2; ++p) {
+            for (Floats& score : scores[p]) score = broadcast<Floats>(centers.half_norms[c + p]);
+        }
+        for (size_t j = 0; j < d; ++j) {
+            for (size_t v = 0; v < group_vectors; ++v) {
+                const Floats x = load_once(tile + j * tile_points + v * float_lanes);
+                for (size_t p = 0; p < 2; ++p) {
+                    const Floats center = broadcast<Floats>(centers.negated[(c + p) * d + j]);
+                    scores[p][v] = rough_multiply_add(x, center, scores[p][v]);
+                }
+            }
+        }
+#pragma GCC unroll 2
+        for (size_t p = 0; p < 2; ++p) {
+            const Ints label = broadcast<Ints>(static_cast<std::int32_t>(c + p));
+#pragma GCC unroll 4
+            for (size_t v = 0; v < group_vectors; ++v) {
+                const auto wins = scores[p][v] < best[v];
+                second[v] = min(second[v], wins ? best[v] : scores[p][v]);
+                winner[v] = wins ? label : winner[v];
+                best[v] = wins ? scores[p][v] : best[v];
+            }
+        }
+    }
+
+    Floats norms[group_vectors] = {};
+    for (size_t j = 0; j < d; ++j) {
+        for (size_t v = 0; v < group_vectors; ++v) {
+            const Floats x = load<Floats>(tile + j * tile_points + v * float_lanes);
+            norms[v] = rough_multiply_add(x, x, norms[v]);
+        }
+    }
+    constexpr float underflow = 1e-30f, overflow = MeansKernels::rough_limit / 100;
+    const float error = d < 100000 ? 2.5f * 0x1p-24f * static_cast<float>(d + 4) : infinity;
+    std::uint32_t all_sure = (1u << float_lanes) - 1;
+#pragma GCC unroll 4
+    for (size_t v = 0; v < group_vectors; ++v) {
+        const Floats size = 2 * best[v] + 5 * norms[v];
+        const Floats lead = size < overflow ? second[v] - best[v] : Floats{};
+        const Floats needed = error * size + underflow;
+        store(labels + v * float_lanes,
+              needed <= lead ? winner[v] : broadcast<Ints>(MeansKernels::undecided));
+        all_sure &= less_equal_bits(needed, lead);
+    }
+    return all_sure != (1u << float_lanes) - 1;
+}
+
+template <size_t fixed_dimensions>
+bool screen_in(const PointRows& points, const RoughCenters& centers, float* tile,
+               std::int32_t* labels) {
+    const size_t padded = (points.count + group_points - 1) / group_points * group_points;
+    transpose<fixed_dimensions>(points, centers, padded, tile);
+    bool any_undecided = false;
+    for (size_t i = 0; i < padded; i += group_points) {
+        any_undecided |=
+            screen_group<fixed_dimensions>(tile + i, points.dimensions, centers, labels + i);
+    }
+    return any_undecided;
+}
+
+bool screen(const PointRows& points, const RoughCenters& centers, float* scratch,
+            std::int32_t* labels) {
+    if (points.dimensions == 2) return screen_in<2>(points, centers, scratch, labels);
+    if (points.dimensions == 3) return screen_in<3>(points, centers, scratch, labels);
+    return screen_in<0>(points, centers, scratch, labels);
+}
+
+template <size_t fixed_dimensions>
+void accumulate_in(const PointRows points, const double* centers, const std::int32_t* labels,
+                   double* sums, double* costs) {
+    using TwoDoubles = double __attribute__((vector_size(16)));
+    const size_t d = fixed_dimensions ? fixed_dimensions : points.dimensions;
+    for (size_t i = 0; i < points.count; ++i) {
+        const double* point = points.values + i * d;
+        const double* center = centers + static_cast<size_t>(labels[i]) * d;
+        double* row = sums + static_cast<size_t>(labels[i]) * (d + 2);
+        const double weight = points.weights ? points.weights[i] * points.weight_scale : 1;
+        double distance = 0;
+        size_t j = 0;
+        if (d >= 4) {
+            FourDoubles squares{};
+            for (; j + 4 <= d; j += 4) {
+                const FourDoubles offset = four_at(point + j) * points.scale - four_at(center + j);
+                __builtin_prefetch(point + j + tile_points * d);
+                squares += offset * offset;
+                *reinterpret_cast<FourDoubles*>(row + j) += weight * offset;
+            }
+            distance = (squares[0] + squares[2]) + (squares[1] + squares[3]);
+        }
+        if (j + 2 <= d) {
+            const TwoDoubles offset =
+                load<TwoDoubles>(point + j) * points.scale - load<TwoDoubles>(center + j);
+            const TwoDoubles squares = offset * offset;
+            distance += squares[0] + squares[1];
+            store(row + j, load<TwoDoubles>(row + j) + weight * offset);
+            j += 2;
+        }
+        if (j < d) {
+            const double offset = point[j] * points.scale - center[j];
+            distance += offset * offset;
+            row[j] += weight * offset;
+        }
+        store(row + d, load<TwoDoubles>(row + d) + TwoDoubles{weight, weight * distance});
+        if (costs) costs[i] = weight * distance;
+    }
+}
+
+// In few dimensions the loops above cost more than their bodies, unless their length is known.
+template <size_t most = 8>
+void accumulate(const PointRows& points, const double* centers, const std::int32_t* labels,
+                double* sums, double* costs) {
+    if constexpr (most > 0) {
+        if (points.dimensions != most)
+            return accumulate<most - 1>(points, centers, labels, sums, costs);
+    }
+    accumulate_in<most>(points, centers, labels, sums, costs);
+}
+
+void squared_distances(const double* point, const double* panels, size_t count, size_t dimensions,
+                       double* distances) {
+    constexpr size_t step = MeansKernels::panel_points, vectors = step / double_lanes;
+    for (size_t i = 0; i < count; i += step) {
+        Doubles sums[vectors] = {};
+        for (size_t j = 0; j < dimensions; ++j) {
+            for (size_t v = 0; v < vectors; ++v) {
+                const Doubles offset =
+                    load<Doubles>(panels + i * dimensions + j * step + v * double_lanes) - point[j];
+                sums[v] += offset * offset;
+            }
+        }
+        for (size_t v = 0; v < vectors; ++v) store(distances + i + v * double_lanes, sums[v]);
+    }
+}
+
+size_t first_least(const double* values, size_t count) {
+    Doubles lanes = broadcast<Doubles>(values[0]);
+    size_t i = 0;
+    for (; i + double_lanes <= count; i += double_lanes)
+        lanes = min(load<Doubles>(values + i), lanes);
+    double least = values[0];
+    for (size_t lane = 0; lane < double_lanes; ++lane) least = min(lanes[lane], least);
+    for (; i < count; ++i) least = min(values[i], least);
+    size_t first = 0;
+    while (values[first] > least) ++first;
+    return first;
+}
+
+double largest_magnitude(const double* values, size_t count) {
+    Doubles lanes[4] = {};
+    size_t i = 0;
+    for (; i + 4 * double_lanes <= count; i += 4 * double_lanes) {
+        for (size_t v = 0; v < 4; ++v) {
+            lanes[v] = max(abs(load<Doubles>(values + i + v * double_lanes)), lanes[v]);
+        }
+    }
+    const Doubles merged = max(max(lanes[0], lanes[1]), max(lanes[2], lanes[3]));
+    double largest = 0;
+    for (size_t lane = 0; lane < double_lanes; ++lane) largest = max(merged[lane], largest);
+    for (; i < count; ++i) largest = max(__builtin_fabs(values[i]), largest);
+    return largest;
+}
+
+}  // namespace
+
+template <>
+const MeansKernels& compiled_kernels<MeansKernels, this_backend>() {
+    static constexpr MeansKernels table{screen, accumulate<>, squared_distances, first_least,
+                                        largest_magnitude};
+    return table;
+}
+
+}  // namespace usc::simd

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace usc::simd {
+
+/// Consecutive points. Kernels see coordinates times `scale` and weights times `weight_scale`.
+struct PointRows {
+    const double* values;
+    const double* weights;  ///< Null for a weight of 1 each.
+    std::size_t count;
+    std::size_t dimensions;
+    double scale;
+    double weight_scale;
+};
+
+/// Centers in single precision, where a position x is written (x - origin) * scale.
+struct RoughCenters {
+    const double* origin;
+    double scale;
+    const float* negated;     ///< A row for each center.
+    const float* half_norms;  ///< Half of each squared length. Infinity leaves a center out.
+    std::size_t count;        ///< Even.
+};
+
+/// The inner loops of k-means.
+struct MeansKernels {
+    /// The most points that `screen` takes at once.
+    static constexpr std::size_t tile_points = 64;
+    /// What `screen` writes where single precision cannot tell which center is nearest.
+    static constexpr std::int32_t undecided = -1;
+    /// Centers whose rough squared length passes this must be left out. No label suffers from it.
+    static constexpr double rough_limit = 1e30;
+    /// `squared_distances` reads whole panels of this many points, each a dimension after another.
+    static constexpr std::size_t panel_points = 16;
+
+    /// Writes each point's nearest center, or `undecided`, and tells whether any was undecided.
+    /// Back ends differ only in what they leave undecided. `labels` has room for `tile_points`
+    /// values, and `scratch`, which starts on a cache line, for as many in each dimension.
+    bool (*screen)(const PointRows& points, const RoughCenters& centers, float* scratch,
+                   std::int32_t* labels);
+
+    /// Adds each point to its center's row of `sums`: weighted offsets from the center, then the
+    /// weight, then the cost. `costs`, unless null, gets each point's weighted squared distance.
+    void (*accumulate)(const PointRows& points, const double* centers, const std::int32_t* labels,
+                       double* sums, double* costs);
+
+    /// From `point` to each of `count` others, which fill whole panels.
+    void (*squared_distances)(const double* point, const double* panels, std::size_t count,
+                              std::size_t dimensions, double* distances);
+
+    /// The index of the first of the least values. There is at least one.
+    std::size_t (*first_least)(const double* values, std::size_t count);
+
+    /// The largest absolute value, or 0 if there is none.
+    double (*largest_magnitude)(const double* values, std::size_t count);
+};
+
+}  // namespace usc::simd
