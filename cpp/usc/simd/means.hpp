@@ -32,13 +32,17 @@ struct MeansKernels {
     static constexpr std::int32_t undecided = -1;
     /// Centers whose rough squared length passes this must be left out. No label suffers from it.
     static constexpr double rough_limit = 1e30;
-    /// `squared_distances` reads whole panels of this many points, each a dimension after another.
+    /// Exact distances go to whole panels of this many points, each a dimension after another.
     static constexpr std::size_t panel_points = 16;
 
     /// Writes each point's nearest center, or `undecided`, and tells whether any was undecided.
     /// Back ends differ only in what they leave undecided. `labels` has room for `tile_points`
     /// values, and `scratch`, which starts on a cache line, for as many in each dimension.
     bool (*screen)(const PointRows& points, const RoughCenters& centers, float* scratch,
+                   std::int32_t* labels);
+
+    /// Replaces each `undecided` label by the first nearest of the `count` centers in `panels`.
+    void (*decide)(const PointRows& points, const double* panels, std::size_t count,
                    std::int32_t* labels);
 
     /// Adds each point to its center's row of `sums`: weighted offsets from the center, then the
@@ -49,9 +53,6 @@ struct MeansKernels {
     /// From `point` to each of `count` others, which fill whole panels.
     void (*squared_distances)(const double* point, const double* panels, std::size_t count,
                               std::size_t dimensions, double* distances);
-
-    /// The index of the first of the least values. There is at least one.
-    std::size_t (*first_least)(const double* values, std::size_t count);
 
     /// The largest absolute value, or 0 if there is none.
     double (*largest_magnitude)(const double* values, std::size_t count);

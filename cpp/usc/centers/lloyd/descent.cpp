@@ -1,5 +1,6 @@
 #include "usc/centers/lloyd/descent.hpp"
 
+#include <numeric>
 #include <utility>
 
 #include "usc/centers/lloyd/seeding.hpp"
@@ -8,6 +9,9 @@ namespace usc::lloyd {
 namespace {
 
 constexpr size_t most_steps = 300;
+// Tight clusters that hold several centers each creep on for long, to no visible effect. Once
+// centers barely move, a step must save this many times the tolerance to earn another.
+constexpr double leniency = 15;
 
 // Polyak's heavy ball: past the means, and on in the direction of the step before.
 Matrix leap_from(const Matrix& centers, const Matrix& earlier, Matrix means, double streak) {
@@ -17,6 +21,24 @@ Matrix leap_from(const Matrix& centers, const Matrix& earlier, Matrix means, dou
                            momentum * (centers.values[i] - earlier.values[i]);
     }
     return means;
+}
+
+// Whether the move to `means` is next to nothing beside the spread of the clusters.
+bool barely_moves(const Solution& solution, const Matrix& means) {
+    const std::vector<double>& weights = solution.sums.weights;
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    double movement = 0, spread = 0;
+    for (size_t j = 0; j < means.columns; ++j) {
+        double middle = means(0, j);
+        for (size_t c = 0; c < means.rows; ++c)
+            middle += weights[c] / total * (means(c, j) - means(0, j));
+        for (size_t c = 0; c < means.rows; ++c) {
+            const double step = means(c, j) - solution.centers(c, j), reach = means(c, j) - middle;
+            movement += step * step;
+            spread += weights[c] / total * reach * reach;
+        }
+    }
+    return movement < 5e-5 * spread / static_cast<double>(means.columns);
 }
 
 std::vector<size_t> idle_centers(const CenterSums& sums) {
@@ -73,6 +95,7 @@ Solution descend(const Points& points, Matrix centers, double tolerance, Run& ru
         Matrix means = move_to_means(now.centers, now.sums);
         if (means.values == now.centers.values) break;
         const double cost = now.cost(), assured = cost - saving_of_move(now.sums);
+        const double enough = tolerance * cost * (barely_moves(now, means) ? leniency : 1);
         const Matrix before = std::exchange(earlier, now.centers);
 
         // A leap stands only if it does as well as the plain step is sure to.
@@ -86,7 +109,8 @@ Solution descend(const Points& points, Matrix centers, double tolerance, Run& ru
         if (!leapt) move_to(std::move(means));
         employ_idle_centers();
 
-        const bool slow = cost - now.cost() <= tolerance * cost || step >= most_steps;
+        const bool slow = cost - now.cost() <= enough || step >= most_steps;
+        if (slow && !last) now.cut_short = cost - now.cost() > tolerance * cost;
         const bool settled = saving_of_move(now.sums) <= 1e-3 * tolerance * now.cost();
         if (last || (!leapt && (slow || settled))) break;
         last = slow;

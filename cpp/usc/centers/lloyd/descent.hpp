@@ -8,7 +8,8 @@ namespace usc::lloyd {
 struct Solution {
     Matrix centers;
     CenterSums sums;
-    size_t passes = 0;  ///< How many passes over the points it took to get here.
+    size_t passes = 0;       ///< How many passes over the points it took to get here.
+    bool cut_short = false;  ///< Whether the descent ended while it still saved its tolerance.
 
     double cost() const { return sums.cost(); }
 };

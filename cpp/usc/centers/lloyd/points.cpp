@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "usc/simd/dispatch.hpp"
 #include "usc/support/parallel.hpp"
@@ -87,7 +88,7 @@ Subset::Subset(const Points& source, const size_t* members, std::vector<double> 
 DistanceTable::DistanceTable(MatrixView positions, double scale)
     : padded_size_(round_up(positions.rows, MeansKernels::panel_points)),
       dimensions_(positions.columns),
-      panels_(padded_size_ * dimensions_) {
+      panels_(padded_size_ * dimensions_, std::numeric_limits<double>::infinity()) {
     constexpr size_t width = MeansKernels::panel_points;
     for (size_t i = 0; i < positions.rows; ++i) {
         double* first = panels_.data() + i / width * width * dimensions_ + i % width;

@@ -73,8 +73,9 @@ class DistanceTable {
   public:
     explicit DistanceTable(MatrixView positions, double scale = 1);
 
-    /// The number of positions with the padding after them, which `measure` needs room for.
+    /// The number of positions with the padding after them, which lies infinitely far away.
     size_t padded_size() const { return padded_size_; }
+    const double* panels() const { return panels_.data(); }
     /// Writes the squared distance from `place` to each position.
     void measure(const double* place, double* distances) const {
         measure(place, 0, padded_size_, distances);

@@ -30,7 +30,7 @@ std::vector<size_t> sample_sizes(size_t n, size_t k) {
 // What a level may spend on alternatives, in passes over its own points. In few dimensions local
 // optima differ more, and passes cost less.
 size_t pass_budget(const Points& all, size_t size) {
-    const double full_passes = 1.5 + 24 / static_cast<double>(all.dimensions() + 2);
+    const double full_passes = 0.7 + 28 / static_cast<double>(all.dimensions() + 2);
     return std::min(most_passes, static_cast<size_t>(full_passes * static_cast<double>(all.size()) /
                                                      static_cast<double>(size)));
 }
@@ -38,12 +38,15 @@ size_t pass_budget(const Points& all, size_t size) {
 // Replaces `starts` by the optima on `points` that may be the best on all points, likeliest first.
 // Returns whether a larger sample might still change much.
 bool search_level(const Points& points, std::vector<Matrix>& starts, double tolerance,
-                  size_t budget, bool must_swap, Random& random, Run& run) {
+                  size_t budget, size_t level, Random& random, Run& run) {
     Shortlist shortlist(tolerance);
+    const bool first = level == 0, must_swap = level < levels_that_must_swap;
     size_t passes = 0;
     for (Matrix& start : starts) {
         Solution solution = descend(points, std::move(start), tolerance, run);
         passes += solution.passes;
+        // Such a cost shows only large differences, and the first sample has found those.
+        if (solution.cut_short && !first) budget = 0;
         shortlist.offer(std::move(solution));
         if (passes >= budget) break;
     }
@@ -96,8 +99,7 @@ Matrix search(const Points& points, size_t k, std::uint64_t seed, std::int64_t* 
             const Subset sample = sampler.draw(sizes[level], random, run);
             if (level == 0) add_seedings(sample.points(), k, extra_seedings, starts, random, run);
             const bool open = search_level(sample.points(), starts, level_tolerances[level],
-                                           pass_budget(points, sizes[level]),
-                                           level < levels_that_must_swap, random, run);
+                                           pass_budget(points, sizes[level]), level, random, run);
             if (open || level + 1 < levels_that_must_swap) continue;
             run.advance(sizes.size() - level - 1);
             break;
@@ -106,7 +108,8 @@ Matrix search(const Points& points, size_t k, std::uint64_t seed, std::int64_t* 
     if (ends_on_all_points) {
         const bool cheap = passes_are_cheap(points, k);
         search_level(points, starts, cheap ? 1e-6 : level_tolerances[1],
-                     cheap ? most_passes : pass_budget(points, points.size()), true, random, run);
+                     cheap ? most_passes : pass_budget(points, points.size()), sizes.size(), random,
+                     run);
     }
     return std::move(starts[0]);
 }

@@ -24,9 +24,10 @@ Matrix seed_centers(const Points& points, size_t k, Random& random, Run& run) {
     const size_t n = points.size(), d = points.dimensions();
     const DistanceTable table(points.rows, points.units.scale);
     const size_t padded = table.padded_size();
-    std::vector<double> weights(padded), distances(padded);
+    std::vector<double> weights(n), distances(padded);
     for (size_t i = 0; i < n; ++i) weights[i] = points.weight(i);
-    std::vector<double> costs(padded, std::numeric_limits<double>::infinity());
+    std::vector<double> costs(padded);
+    std::fill_n(costs.begin(), n, std::numeric_limits<double>::infinity());
 
     // A draw picks a panel and then a point in it, so that it need not add up every cost in turn.
     constexpr size_t panel = simd::MeansKernels::panel_points;
@@ -37,7 +38,7 @@ Matrix seed_centers(const Points& points, size_t k, Random& random, Run& run) {
         const size_t block = round_up(block_size(d + 2), panel);
         parallel_blocks(run, padded, block, [&](size_t begin, size_t end, size_t) {
             table.measure(centers.row(c - 1), begin, end, distances.data());
-            for (size_t i = begin; i < end; ++i) {
+            for (size_t i = begin; i < std::min(end, n); ++i) {
                 costs[i] = std::min(costs[i], weights[i] * distances[i]);
             }
             for (size_t i = begin; i < end; i += panel) {

@@ -15,19 +15,13 @@ constexpr size_t tile_points = MeansKernels::tile_points;
 // Finds nearest centers in single precision where that is provably enough, and else in double.
 class NearestCenters {
   public:
-    struct Scratch {
-        AlignedVector<float> tile;
-        std::vector<double> position, distances;
-    };
-
     NearestCenters(const Units& units, const Matrix& centers)
         : units_(units),
-          count_(centers.rows),
           exact_(centers.view()),
-          negated_(round_up(count_, 2) * centers.columns),
-          half_norms_(round_up(count_, 2), std::numeric_limits<float>::infinity()) {
+          negated_(round_up(centers.rows, 2) * centers.columns),
+          half_norms_(round_up(centers.rows, 2), std::numeric_limits<float>::infinity()) {
         const size_t d = centers.columns;
-        for (size_t c = 0; c < count_; ++c) {
+        for (size_t c = 0; c < centers.rows; ++c) {
             const auto rough = [&](size_t j) {
                 return (centers(c, j) - units.origin[j]) * units.rough_scale;
             };
@@ -39,27 +33,17 @@ class NearestCenters {
         }
     }
 
-    void label_tile(const Points& points, size_t begin, size_t end, Scratch& scratch,
-                    std::int32_t* labels) const {
-        scratch.tile.resize(tile_points * points.dimensions());
+    void label_tile(const simd::PointRows& tile, float* scratch, std::int32_t* labels) const {
         const simd::RoughCenters rough{units_.origin.data(), units_.rough_scale, negated_.data(),
                                        half_norms_.data(), half_norms_.size()};
-        if (!kernels_.screen(points.slice(begin, end), rough, scratch.tile.data(), labels)) return;
-        scratch.position.resize(points.dimensions());
-        scratch.distances.resize(exact_.padded_size());
-        double* distances = scratch.distances.data();
-        for (size_t i = begin; i < end; ++i) {
-            if (labels[i - begin] != MeansKernels::undecided) continue;
-            points.read(i, scratch.position.data());
-            exact_.measure(scratch.position.data(), distances);
-            labels[i - begin] = static_cast<std::int32_t>(kernels_.first_least(distances, count_));
+        if (kernels_.screen(tile, rough, scratch, labels)) {
+            kernels_.decide(tile, exact_.panels(), exact_.padded_size(), labels);
         }
     }
 
   private:
     const MeansKernels& kernels_ = simd::kernels<MeansKernels>();
     const Units& units_;
-    size_t count_;
     DistanceTable exact_;
     std::vector<float> negated_, half_norms_;
 };
@@ -78,14 +62,14 @@ CenterSums sum_up(const Points& points, const Matrix& centers, Run& run, PointOu
     if (blocks > 1) blocks -= blocks % 2;
     const size_t block = round_up(divide_up(n + 1, blocks), tile_points);
     std::vector<AlignedVector<double>> partial(divide_up(n, block));
-    std::vector<NearestCenters::Scratch> scratch(run.threads());
 
-    parallel_blocks(run, n, block, [&](size_t first, size_t last, size_t worker) {
+    parallel_blocks(run, n, block, [&](size_t first, size_t last, size_t) {
+        AlignedVector<float> scratch(tile_points * d);
         AlignedVector<double> sums(round_up(k * (d + 2), 8));
         for (size_t begin = first; begin < last; begin += tile_points) {
             const size_t end = std::min(last, begin + tile_points);
             std::int32_t labels[tile_points];
-            nearest.label_tile(points, begin, end, scratch[worker], labels);
+            nearest.label_tile(points.slice(begin, end), scratch.data(), labels);
             accumulate(points.slice(begin, end), centers.values.data(), labels, sums.data(),
                        outputs.costs ? outputs.costs + begin : nullptr);
             if (outputs.labels) std::copy_n(labels, end - begin, outputs.labels + begin);

@@ -10,6 +10,8 @@ namespace {
 constexpr size_t tile_points = MeansKernels::tile_points;
 constexpr size_t group_vectors = 4;
 constexpr size_t group_points = group_vectors * float_lanes;
+constexpr size_t panel_points = MeansKernels::panel_points;
+constexpr size_t panel_vectors = panel_points / double_lanes;
 constexpr float infinity = __builtin_inff();
 
 // As wide on every back end, so that sums across dimensions have one order.
@@ -21,20 +23,28 @@ inline const FourDoubles& four_at(const double* values) {
 }
 
 // Every second value of `a` and then of `b`, starting at `first`.
-template <int first, size_t... lane>
-inline Floats alternate(Floats a, Floats b, std::index_sequence<lane...>) {
+template <int first, class Vector, size_t... lane>
+inline Vector alternate(Vector a, Vector b, std::index_sequence<lane...>) {
 #ifdef __clang__
     return __builtin_shufflevector(a, b, (2 * lane + first)...);
 #else
-    return __builtin_shuffle(a, b, Ints{(2 * lane + first)...});
+    return __builtin_shuffle(a, b, decltype(a < b){(2 * lane + first)...});
 #endif
 }
 
-inline Floats evens(Floats a, Floats b) {
-    return alternate<0>(a, b, std::make_index_sequence<float_lanes>{});
+template <class Vector>
+inline Vector evens(Vector a, Vector b) {
+    return alternate<0>(a, b, std::make_index_sequence<sizeof a / sizeof a[0]>{});
 }
-inline Floats odds(Floats a, Floats b) {
-    return alternate<1>(a, b, std::make_index_sequence<float_lanes>{});
+
+template <class Vector>
+inline Vector odds(Vector a, Vector b) {
+    return alternate<1>(a, b, std::make_index_sequence<sizeof a / sizeof a[0]>{});
+}
+
+inline Doubles least_in_every_lane(Doubles x) {
+    for (size_t left = double_lanes; left > 1; left /= 2) x = min(evens(x, x), odds(x, x));
+    return x;
 }
 
 // Writes the points' rough coordinates a dimension after another. What follows the last point, up
@@ -219,33 +229,48 @@ void accumulate(const PointRows& points, const double* centers, const std::int32
     accumulate_in<most>(points, centers, labels, sums, costs);
 }
 
-void squared_distances(const double* point, const double* panels, size_t count, size_t dimensions,
-                       double* distances) {
-    constexpr size_t step = MeansKernels::panel_points, vectors = step / double_lanes;
-    for (size_t i = 0; i < count; i += step) {
-        Doubles sums[vectors] = {};
-        for (size_t j = 0; j < dimensions; ++j) {
-            for (size_t v = 0; v < vectors; ++v) {
-                const Doubles offset =
-                    load<Doubles>(panels + i * dimensions + j * step + v * double_lanes) - point[j];
-                sums[v] += offset * offset;
-            }
+inline void measure_panel(const double* point, double scale, const double* panel, size_t dimensions,
+                          Doubles (&sums)[panel_vectors]) {
+    for (Doubles& sum : sums) sum = Doubles{};
+    for (size_t j = 0; j < dimensions; ++j, panel += panel_points) {
+        for (size_t v = 0; v < panel_vectors; ++v) {
+            const Doubles offset = load<Doubles>(panel + v * double_lanes) - point[j] * scale;
+            sums[v] += offset * offset;
         }
-        for (size_t v = 0; v < vectors; ++v) store(distances + i + v * double_lanes, sums[v]);
     }
 }
 
-size_t first_least(const double* values, size_t count) {
-    Doubles lanes = broadcast<Doubles>(values[0]);
-    size_t i = 0;
-    for (; i + double_lanes <= count; i += double_lanes)
-        lanes = min(load<Doubles>(values + i), lanes);
-    double least = values[0];
-    for (size_t lane = 0; lane < double_lanes; ++lane) least = min(lanes[lane], least);
-    for (; i < count; ++i) least = min(values[i], least);
-    size_t first = 0;
-    while (values[first] > least) ++first;
-    return first;
+void squared_distances(const double* point, const double* panels, size_t count, size_t dimensions,
+                       double* distances) {
+    for (size_t i = 0; i < count; i += panel_points) {
+        Doubles sums[panel_vectors];
+        measure_panel(point, 1, panels + i * dimensions, dimensions, sums);
+        for (size_t v = 0; v < panel_vectors; ++v) store(distances + i + v * double_lanes, sums[v]);
+    }
+}
+
+void decide(const PointRows& points, const double* panels, size_t count, std::int32_t* labels) {
+    const size_t d = points.dimensions;
+    const Doubles none = broadcast<Doubles>(__builtin_inf());
+    Doubles first_indices{};
+    for (size_t lane = 0; lane < double_lanes; ++lane)
+        first_indices[lane] = static_cast<double>(lane);
+    for (size_t i = 0; i < points.count; ++i) {
+        if (labels[i] != MeansKernels::undecided) continue;
+        Doubles best = none, winner{}, indices = first_indices;
+        for (size_t c = 0; c < count; c += panel_points) {
+            Doubles sums[panel_vectors];
+            measure_panel(points.values + i * d, points.scale, panels + c * d, d, sums);
+#pragma GCC unroll 8
+            for (size_t v = 0; v < panel_vectors; ++v, indices += double_lanes) {
+                const auto wins = sums[v] < best;
+                winner = wins ? indices : winner;
+                best = wins ? sums[v] : best;
+            }
+        }
+        const Doubles winners = best == least_in_every_lane(best) ? winner : none;
+        labels[i] = static_cast<std::int32_t>(least_in_every_lane(winners)[0]);
+    }
 }
 
 double largest_magnitude(const double* values, size_t count) {
@@ -267,7 +292,7 @@ double largest_magnitude(const double* values, size_t count) {
 
 template <>
 const MeansKernels& compiled_kernels<MeansKernels, this_backend>() {
-    static constexpr MeansKernels table{screen, accumulate<>, squared_distances, first_least,
+    static constexpr MeansKernels table{screen, decide, accumulate<>, squared_distances,
                                         largest_magnitude};
     return table;
 }
