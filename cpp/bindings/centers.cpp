@@ -1,7 +1,126 @@
+#include "usc/centers/centers.hpp"
+
+#include <algorithm>
+#include <map>
+
 #include "common.hpp"
 
 namespace usc::bindings {
+namespace {
 
-void bind_centers(py::module_) {}
+using namespace usc::centers;
+
+MatrixView checked_centers(const Objects& objects, Metric metric, const Array<double>& array) {
+    const MatrixView centers = view_of(array);
+    require(objects.size() > 0 && centers.rows > 0, "there are no objects or no centers");
+    require(centers.columns == (metric == Metric::given ? 1 : objects.dimensions()),
+            "the centers have the wrong shape");
+    require(metric != Metric::haversine || objects.dimensions() == 2,
+            "great circles need two columns");
+    const auto is_column = [&](double c) {
+        return c >= 0 && c < static_cast<double>(objects.dimensions());
+    };
+    require(metric != Metric::given ||
+                std::all_of(centers.values, centers.values + centers.rows, is_column),
+            "a center is no column");
+    return centers;
+}
+
+py::tuple to_python(const Cost& cost) {
+    return py::make_tuple(cost.value, cost.standard_error, cost.draws);
+}
+
+py::dict to_python(Fit fit) {
+    return py::dict("centers"_a = to_array(std::move(fit.centers)),
+                    "center_indices"_a = to_array(std::move(fit.center_indices)),
+                    "labels"_a = to_array(std::move(fit.labels)), "cost"_a = to_python(fit.cost),
+                    "lower_bound"_a = fit.lower_bound, "guarantee"_a = fit.guarantee,
+                    "epsilon_proved"_a = fit.epsilon_proved,
+                    "solved_on_sample"_a = fit.solved_on_sample,
+                    "stand_ins"_a = to_array(std::move(fit.stand_ins)));
+}
+
+using Solver = Fit (*)(const Objects&, const Request&, Run&);
+
+py::dict solve(const std::string& method, const HeldObjects& objects, size_t k, bool assigned,
+               Metric metric, Placement placement, const std::optional<Array<double>>& candidates,
+               size_t starts, bool certify, std::optional<double> epsilon,
+               const RunSettings& settings) {
+    const std::map<std::string, Solver> solvers{
+        {"k_means", k_means},
+        {"k_median", k_median},
+        {"k_center", k_center},
+        {"k_center_bicriteria", k_center_bicriteria},
+        {"k_center_constant_factor", k_center_constant_factor}};
+    const Solver solver = solvers.at(method);
+    const bool guaranteed = solver == k_center_bicriteria || solver == k_center_constant_factor;
+    require(k > 0 && objects.view.size() > 0, "there are no objects or no centers");
+    require(metric != Metric::haversine || objects.view.dimensions() == 2,
+            "great circles need two columns");
+    require(candidates.has_value() == (placement == Placement::candidates),
+            "candidates do not match the placement");
+    require(metric != Metric::given || placement == Placement::locations,
+            "centers must be columns");
+    require(!guaranteed || (epsilon > 0 && !assigned && placement != Placement::anywhere),
+            "this method needs an epsilon and a list of sites");
+    const MatrixView sites =
+        candidates ? checked_centers(objects.view, metric, *candidates) : MatrixView{};
+    const Request request{k, assigned, metric, placement, sites, starts, certify, epsilon};
+    return to_python(
+        execute(settings, [&](Run& run) { return solver(objects.view, request, run); }));
+}
+
+py::tuple cost_of(const HeldObjects& objects, Metric metric, const Array<double>& array,
+                  const std::optional<Array<std::int64_t>>& labels, Objective objective,
+                  size_t draws, const RunSettings& settings) {
+    const MatrixView centers = checked_centers(objects.view, metric, array);
+    const std::int64_t* first = labels ? labels->data() : nullptr;
+    const auto is_center = [&](std::int64_t label) {
+        return static_cast<size_t>(label) < centers.rows;
+    };
+    require(!labels || (static_cast<size_t>(labels->size()) == objects.view.size() &&
+                        std::all_of(first, first + labels->size(), is_center)),
+            "each object needs the number of a center");
+    return to_python(execute(settings, [&](Run& run) {
+        return expected_cost(objects.view, MissingValues(objects.view, run), metric, centers, first,
+                             objective, draws, run);
+    }));
+}
+
+Array<std::int64_t> labels_of(const HeldObjects& objects, const Array<double>& stand_ins,
+                              Metric metric, const Array<double>& array, Objective objective,
+                              const RunSettings& settings) {
+    const MatrixView centers = checked_centers(objects.view, metric, array);
+    const MatrixView columns =
+        metric == Metric::given ? MatrixView{} : checked_centers(objects.view, metric, stand_ins);
+    return to_array(execute(settings, [&](Run& run) {
+        return label_objects(objects.view, columns, metric, centers, objective, run);
+    }));
+}
+
+}  // namespace
+
+void bind_centers(py::module_ module) {
+    py::enum_<Metric>(module, "Metric")
+        .value("euclidean", Metric::euclidean)
+        .value("manhattan", Metric::manhattan)
+        .value("chebyshev", Metric::chebyshev)
+        .value("haversine", Metric::haversine)
+        .value("given", Metric::given);
+    py::enum_<Objective>(module, "Objective")
+        .value("means", Objective::means)
+        .value("median", Objective::median)
+        .value("center", Objective::center);
+    py::enum_<Placement>(module, "Placement")
+        .value("anywhere", Placement::anywhere)
+        .value("locations", Placement::locations)
+        .value("candidates", Placement::candidates);
+    module.def("solve", &solve, "method"_a, "objects"_a, "k"_a, "assigned"_a, "metric"_a,
+               "placement"_a, "candidates"_a, "starts"_a, "certify"_a, "epsilon"_a, "run"_a);
+    module.def("expected_cost", &cost_of, "objects"_a, "metric"_a, "centers"_a, "labels"_a,
+               "objective"_a, "draws"_a, "run"_a);
+    module.def("label_objects", &labels_of, "objects"_a, "stand_ins"_a, "metric"_a, "centers"_a,
+               "objective"_a, "run"_a);
+}
 
 }  // namespace usc::bindings

@@ -1,0 +1,71 @@
+from typing import ClassVar, TypeAlias, TypedDict, type_check_only
+
+from .._types import Floats, Ints
+from . import Run
+from .data import Objects
+
+class Metric:
+    __members__: ClassVar[dict[str, Metric]]
+    euclidean: ClassVar[Metric]
+    manhattan: ClassVar[Metric]
+    chebyshev: ClassVar[Metric]
+    haversine: ClassVar[Metric]
+    given: ClassVar[Metric]
+
+class Objective:
+    __members__: ClassVar[dict[str, Objective]]
+    means: ClassVar[Objective]
+    median: ClassVar[Objective]
+    center: ClassVar[Objective]
+
+class Placement:
+    __members__: ClassVar[dict[str, Placement]]
+    anywhere: ClassVar[Placement]
+    locations: ClassVar[Placement]
+    candidates: ClassVar[Placement]
+
+# The value, its standard error if it was sampled, and the draws per object.
+_Cost: TypeAlias = tuple[float, float | None, int]
+
+@type_check_only
+class _Fit(TypedDict):
+    centers: Floats
+    center_indices: Ints
+    labels: Ints
+    cost: _Cost
+    lower_bound: float | None
+    guarantee: float | None
+    solved_on_sample: bool
+    epsilon_proved: bool | None
+    stand_ins: Floats
+
+def solve(
+    method: str,
+    objects: Objects,
+    k: int,
+    assigned: bool,
+    metric: Metric,
+    placement: Placement,
+    candidates: Floats | None,
+    starts: int,
+    certify: bool,
+    epsilon: float | None,
+    run: Run,
+) -> _Fit: ...
+def expected_cost(
+    objects: Objects,
+    metric: Metric,
+    centers: Floats,
+    labels: Ints | None,
+    objective: Objective,
+    draws: int,
+    run: Run,
+) -> _Cost: ...
+def label_objects(
+    objects: Objects,
+    stand_ins: Floats,
+    metric: Metric,
+    centers: Floats,
+    objective: Objective,
+    run: Run,
+) -> Ints: ...

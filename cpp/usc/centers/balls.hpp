@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "usc/centers/space.hpp"
+
+namespace usc::centers {
+
+/// Balls that cover a set of places. No place in a ball is nearer to anything than its middle is,
+/// less its radius, so a bound over the balls holds for all the places.
+struct Balls {
+    Matrix middles;
+    std::vector<double> radii;
+    /// For covered points, the ball of each.
+    std::vector<size_t> owners;
+};
+
+/// Up to `count` balls around points. It keeps halving the widest group or, given weights, the one
+/// with the greatest weight times width.
+Balls cover_points(Metric metric, MatrixView points, const double* weights, size_t count, Run& run);
+
+/// Up to `count` balls of one size around all places in a box.
+Balls cover_box(Metric metric, const Box& box, size_t count);
+
+/// The two halves of a box, cut across its widest side.
+std::pair<Box, Box> halves(const Box& box);
+
+}  // namespace usc::centers

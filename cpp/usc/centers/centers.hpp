@@ -1,0 +1,57 @@
+#pragma once
+
+// k-means, k-median and k-center on uncertain objects, after Cormode and McGregor, "Approximation
+// algorithms for clustering uncertain data". Everything here is in the user's units.
+
+#include <optional>
+
+#include "usc/centers/evaluation.hpp"
+
+namespace usc::centers {
+
+enum class Placement { anywhere, locations, candidates };
+
+struct Request {
+    size_t k = 1;
+    bool assigned = true;
+    Metric metric = Metric::euclidean;
+    /// With `Metric::given` it must be `locations`, which then means the columns.
+    Placement placement = Placement::anywhere;
+    MatrixView candidates;
+    /// The number of descents; 0 spends more where that is cheap.
+    size_t starts = 0;
+    bool certify = false;
+    /// Asks for a proof that the cost is within 1 + epsilon of the best.
+    std::optional<double> epsilon;
+};
+
+struct Fit {
+    Matrix centers;
+    /// Rows of the candidates or of the locations; empty if centers may be anywhere.
+    std::vector<std::int64_t> center_indices;
+    Labels labels;
+    Cost cost;
+    /// No k centers cost less. If the data was sampled, it allows three standard errors for that.
+    std::optional<double> lower_bound;
+    /// A factor that the method proves without a bound: cost <= guarantee * the best with k.
+    std::optional<double> guarantee;
+    /// Whether the ratio that an epsilon asked for was proved within the budget.
+    std::optional<bool> epsilon_proved;
+    /// Whether the centers were chosen, and any bound found, on a sample of the pdfs.
+    bool solved_on_sample = false;
+    /// What `label_objects` needs for missing values.
+    Matrix stand_ins;
+};
+
+Fit k_means(const Objects& objects, const Request& request, Run& run);
+Fit k_median(const Objects& objects, const Request& request, Run& run);
+Fit k_center(const Objects& objects, const Request& request, Run& run);
+
+// These two are unassigned, take their centers from a list, and need an epsilon.
+
+/// More than k centers, at 1 + epsilon times the best cost of k (1.582 + epsilon for pdfs).
+Fit k_center_bicriteria(const Objects& objects, const Request& request, Run& run);
+/// At most 2k centers, at 12 + epsilon times the best cost of k.
+Fit k_center_constant_factor(const Objects& objects, const Request& request, Run& run);
+
+}  // namespace usc::centers

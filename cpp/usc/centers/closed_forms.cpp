@@ -1,0 +1,135 @@
+#include "usc/centers/closed_forms.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "usc/support/linear_algebra.hpp"
+#include "usc/support/parallel.hpp"
+
+namespace usc::centers {
+namespace {
+
+constexpr double root_pi = 1.7724538509055160, root_two = 1.4142135623730951;
+// Correlated Gaussians need an eigensystem each: beyond this many steps in all, sampling is used.
+constexpr double most_eigen_work = 1e8;
+
+// E max(scale * z - gap, 0) for gap >= 0, where z is standard normal or uniform on [-1, 1].
+double overshoot(double scale, double gap, bool uniform) {
+    if (gap >= (uniform ? 1 : 40) * scale) return 0;
+    const double t = gap / scale;
+    if (uniform) return scale * (1 - t) * (1 - t) / 4;
+    return scale * (std::exp(-t * t / 2) / (root_two * root_pi) - t * std::erfc(t / root_two) / 2);
+}
+
+double manhattan(const Objects& objects, size_t i, const double* center) {
+    const Densities& pdfs = objects.densities;
+    double sum = 0;
+    for (size_t j = 0; j < objects.dimensions(); ++j) {
+        const double gap = center[j] - pdfs.location(i, j),
+                     to_mean = center[j] - objects.mean(i, j);
+        sum += gap >= 0 ? to_mean + 2 * overshoot(pdfs.above(i, j), gap, pdfs.uniform[j])
+                        : 2 * overshoot(pdfs.below(i, j), -gap, pdfs.uniform[j]) - to_mean;
+    }
+    return sum;
+}
+
+// For Q = |X - center|^2 with mean 1 and Laplace transform M, E sqrt(Q) is
+// 1 + integral of (exp(-t) - M(t)) t^(-3/2) dt / (2 sqrt(pi)). In ln t the integrand is smooth and
+// falls exponentially at both ends, so the trapezoid rule is exact to about 1e-10.
+class GaussianDistance {
+  public:
+    explicit GaussianDistance(const Objects& objects)
+        : objects_(objects), gaps_(objects.dimensions()), variances_(objects.dimensions()) {
+        for (double u = -14; u <= 23; u += step) {
+            const double t = std::exp(u);
+            nodes_.push_back({t, std::exp(-t), step / (2 * root_pi * std::sqrt(t))});
+        }
+    }
+
+    double operator()(size_t i, const double* center) {
+        const size_t d = gaps_.size();
+        double unit = 0;
+        for (size_t j = 0; j < d; ++j) {
+            gaps_[j] = objects_.mean(i, j) - center[j];
+            unit = std::max({unit, std::abs(gaps_[j]), objects_.std(i, j)});
+        }
+        if (unit == 0) return 0;
+        double mean_square = 0;
+        for (size_t j = 0; j < d; ++j) {
+            gaps_[j] /= unit;
+            variances_[j] = (objects_.std(i, j) / unit) * (objects_.std(i, j) / unit);
+            mean_square += gaps_[j] * gaps_[j] + variances_[j];
+        }
+        if (objects_.densities.factors) rotate_to_principal_axes(i, unit);
+        double sum = 1;
+        for (const Node& node : nodes_) {
+            const double t = node.t / mean_square;
+            double product = 1, exponent = 0;
+            for (size_t j = 0; j < d; ++j) {
+                const double spread = 1 + 2 * t * variances_[j];
+                product *= spread;
+                exponent += gaps_[j] * gaps_[j] / spread;
+            }
+            const double transform = std::exp(-t * exponent) / std::sqrt(product);
+            sum += (node.exponential - transform) * node.weight;
+            if (transform * node.weight < 1e-12) break;
+        }
+        return unit * std::sqrt(mean_square) * sum;
+    }
+
+  private:
+    static constexpr double step = 0.4;
+    struct Node {
+        double t, exponential, weight;
+    };
+
+    void rotate_to_principal_axes(size_t i, double unit) {
+        const size_t d = gaps_.size();
+        const double* factor = objects_.densities.factor(i);
+        Matrix covariance(d, d);
+        for (size_t a = 0; a < d; ++a) {
+            for (size_t b = 0; b < d; ++b) {
+                covariance(a, b) =
+                    (objects_.std(i, a) / unit) * (objects_.std(i, b) / unit) *
+                    std::inner_product(factor + a * d, factor + (a + 1) * d, factor + b * d, 0.0);
+            }
+        }
+        const Eigensystem axes = symmetric_eigensystem(std::move(covariance));
+        const std::vector<double> gaps = gaps_;
+        for (size_t j = 0; j < d; ++j) {
+            gaps_[j] = std::inner_product(gaps.begin(), gaps.end(), axes.vectors.row(j), 0.0);
+            variances_[j] = std::max(axes.values[j], 0.0);
+        }
+    }
+
+    const Objects& objects_;
+    std::vector<double> gaps_, variances_;
+    std::vector<Node> nodes_;
+};
+
+}  // namespace
+
+std::optional<double> exact_distance_sum(const Objects& objects, Metric metric, MatrixView centers,
+                                         const std::int64_t* labels, Run& run) {
+    const size_t n = objects.size(), d = objects.dimensions();
+    const size_t eigen_work = objects.densities.factors ? d * d * d : 0;
+    const bool gaussian =
+        metric == Metric::euclidean && objects.gaussian() &&
+        static_cast<double>(n) * static_cast<double>(eigen_work) <= most_eigen_work;
+    if (!gaussian && metric != Metric::manhattan) return std::nullopt;
+    const size_t block = block_size(16 * d + eigen_work);
+    std::vector<double> sums(divide_up(n, block));
+    parallel_blocks(run, n, block, [&](size_t begin, size_t end, size_t) {
+        GaussianDistance euclidean(objects);
+        double sum = 0;
+        for (size_t i = begin; i < end; ++i) {
+            const double* center = centers.row(static_cast<size_t>(labels[i]));
+            sum +=
+                objects.mass(i) * (gaussian ? euclidean(i, center) : manhattan(objects, i, center));
+        }
+        sums[begin / block] = sum;
+    });
+    return std::accumulate(sums.begin(), sums.end(), 0.0);
+}
+
+}  // namespace usc::centers

@@ -1,0 +1,254 @@
+#include "usc/centers/cloud.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "usc/support/parallel.hpp"
+
+namespace usc::centers {
+namespace {
+
+using simd::site_tile;
+using simd::SiteKernels;
+
+constexpr size_t chunk = 256;
+
+// Gives each of `count` items the center for which `costs(center, first, last, out)` is least.
+template <class Costs>
+void cheapest(size_t count, size_t work, const Matrix& centers, Labels& labels, Column& best,
+              Run& run, Costs costs) {
+    labels.assign(padded(count), 0);
+    best.assign(padded(count), HUGE_VAL);
+    const auto& kernels = site_kernels();
+    const size_t work_each = divide_up(work * centers.rows, std::max<size_t>(count, 1));
+    const size_t block = padded(8 * block_size(work_each));
+    parallel_blocks(run, count, block, [&](size_t begin, size_t end, size_t) {
+        alignas(64) double values[chunk];
+        for (size_t first = begin; first < end; first += chunk) {
+            const size_t last = std::min(end, first + chunk);
+            for (size_t c = 0; c < centers.rows; ++c) {
+                costs(centers.row(c), first, last, values);
+                kernels.keep_cheapest(values, padded(last - first), static_cast<std::int64_t>(c),
+                                      &best[first], &labels[first]);
+            }
+        }
+    });
+    labels.resize(count);
+    std::fill(best.begin() + static_cast<std::ptrdiff_t>(count), best.end(), 0.0);
+}
+
+}  // namespace
+
+Cloud::Cloud(Metric metric, size_t dimensions, std::vector<size_t> offsets, bool assigned)
+    : metric_(metric),
+      dimensions_(dimensions),
+      assigned_(assigned),
+      offsets_(std::move(offsets)),
+      tiles_(padded(atoms()) * dimensions),
+      weights_(padded(atoms())) {}
+
+Cloud::Cloud(Metric metric, MatrixView places, const double* weights)
+    : Cloud(metric, places.columns, numbers_below(places.rows + 1), false) {
+    for (size_t i = 0; i < places.rows; ++i) set(i, places.row(i), weights ? weights[i] : 1.0);
+}
+
+double Cloud::mass(size_t object) const {
+    return std::accumulate(weights_.data() + begin(object), weights_.data() + end(object), 0.0);
+}
+
+Column Cloud::client_masses() const {
+    if (!grouped()) return weights_;
+    Column masses(padded(objects()));
+    for (size_t i = 0; i < objects(); ++i) masses[i] = mass(i);
+    return masses;
+}
+
+void Cloud::get(size_t atom, double* place) const {
+    for (size_t j = 0; j < dimensions_; ++j) place[j] = at(atom, j);
+}
+
+void Cloud::set(size_t atom, const double* place, double weight) {
+    for (size_t j = 0; j < dimensions_; ++j) tiles_[index(atom, j)] = place[j];
+    weights_[atom] = weight;
+}
+
+Matrix Cloud::places() const {
+    Matrix rows(atoms(), dimensions_);
+    for (size_t atom = 0; atom < atoms(); ++atom) get(atom, rows.row(atom));
+    return rows;
+}
+
+Box Cloud::bounds() const {
+    Box box(dimensions_);
+    for (size_t atom = 0; atom < atoms(); ++atom) {
+        if (weights_[atom] == 0) continue;
+        for (size_t j = 0; j < dimensions_; ++j) box.include(j, at(atom, j));
+    }
+    if (metric_ == Metric::haversine || box.low[0] > box.high[0]) {
+        box.low.assign(dimensions_, -1.0);
+        box.high.assign(dimensions_, 1.0);
+    }
+    return box;
+}
+
+Cloud Cloud::subset(const std::vector<size_t>& chosen, const std::vector<double>& factors) const {
+    std::vector<size_t> offsets{0};
+    for (const size_t i : chosen) offsets.push_back(offsets.back() + end(i) - begin(i));
+    Cloud part(metric_, dimensions_, std::move(offsets), assigned_);
+    std::vector<double> place(dimensions_);
+    for (size_t s = 0, slot = 0; s < chosen.size(); ++s) {
+        for (size_t atom = begin(chosen[s]); atom < end(chosen[s]); ++atom) {
+            get(atom, place.data());
+            part.set(slot++, place.data(), weights_[atom] * factors[s]);
+        }
+    }
+    return part;
+}
+
+void Cloud::split_objects() { offsets_ = numbers_below(atoms() + 1); }
+
+size_t Cloud::site_work() const {
+    const size_t each = metric_ == Metric::given       ? 4
+                        : metric_ == Metric::haversine ? 24
+                                                       : dimensions_ + 6;
+    return padded(atoms()) * (each + (grouped() ? 4 : 0));
+}
+
+double Cloud::distance(size_t atom, const double* site) const {
+    if (metric_ == Metric::given) return at(atom, static_cast<size_t>(*site));
+    const double* x = &tiles_[index(atom, 0)];
+    double sum = 0;
+    for (size_t j = 0; j < dimensions_; ++j) {
+        const double gap = std::abs(x[j * site_tile] - site[j]);
+        sum = metric_ == Metric::chebyshev ? std::max(sum, gap)
+                                           : sum + (metric_ == Metric::manhattan ? gap : gap * gap);
+    }
+    if (metric_ == Metric::haversine) return 2 * std::asin(std::min(1.0, std::sqrt(sum) / 2));
+    return metric_ == Metric::euclidean ? std::sqrt(sum) : sum;
+}
+
+void Cloud::distances(const double* site, size_t first, size_t count, double* out) const {
+    if (metric_ == Metric::given) {
+        for (size_t i = 0; i < count; i += site_tile)
+            std::copy_n(&tiles_[index(first + i, static_cast<size_t>(*site))], site_tile, out + i);
+        return;
+    }
+    const auto& kernels = site_kernels();
+    const SiteKernels::Distances by_metric[] = {kernels.euclidean, kernels.manhattan,
+                                                kernels.chebyshev, kernels.great_circle};
+    by_metric[static_cast<size_t>(metric_)](tiles_.data() + first * dimensions_, count, dimensions_,
+                                            site, out);
+}
+
+void Cloud::add_gradient(size_t atom, const double* site, double distance, double weight,
+                         double* gradient) const {
+    const double* x = &tiles_[index(atom, 0)];
+    const auto gap = [&](size_t j) { return site[j] - x[j * site_tile]; };
+    if (metric_ == Metric::euclidean) {
+        const double factor = weight / distance;
+        for (size_t j = 0; j < dimensions_; ++j) gradient[j] += factor * gap(j);
+    } else if (metric_ == Metric::manhattan) {
+        for (size_t j = 0; j < dimensions_; ++j)
+            gradient[j] += weight * ((gap(j) > 0) - (gap(j) < 0));
+    } else if (metric_ == Metric::chebyshev) {
+        size_t widest = 0;
+        for (size_t j = 1; j < dimensions_; ++j)
+            widest = std::abs(gap(j)) > std::abs(gap(widest)) ? j : widest;
+        gradient[widest] += std::copysign(weight, gap(widest));
+    } else {
+        const double radial = gap(0) * site[0] + gap(1) * site[1] + gap(2) * site[2];
+        double tangent[3], squares = 0;
+        for (size_t j = 0; j < 3; ++j) {
+            tangent[j] = gap(j) - radial * site[j];
+            squares += tangent[j] * tangent[j];
+        }
+        const double factor = squares > 0 ? weight / std::sqrt(squares) : 0.0;
+        for (size_t j = 0; j < 3; ++j) gradient[j] += factor * tangent[j];
+    }
+}
+
+void Cloud::costs(const double* site, Shape shape, size_t first, size_t last, double* out) const {
+    const auto& kernels = site_kernels();
+    const auto atom_costs = [&](size_t from, size_t to, double* values) {
+        distances(site, from, padded(to - from), values);
+        kernels.shape(values, &weights_[from], padded(to - from), shape.slack, shape.scale,
+                      shape.squarings);
+    };
+    if (!grouped()) {
+        for (size_t from = first; from < last; from += chunk)
+            atom_costs(from, std::min(last, from + chunk), out + (from - first));
+        return;
+    }
+    std::fill_n(out, padded(last - first), 0.0);
+    alignas(64) double values[chunk];
+    size_t client = first, atom = offsets_[first];
+    for (size_t from = atom - atom % site_tile; from < offsets_[last]; from += chunk) {
+        const size_t to = std::min(offsets_[last], from + chunk);
+        atom_costs(from, to, values);
+        while (atom < to) {
+            const size_t stop = std::min(to, offsets_[client + 1]);
+            double sum = out[client - first];
+            for (; atom < stop; ++atom) sum += values[atom - from];
+            out[client - first] = sum;
+            client += atom == offsets_[client + 1];
+        }
+    }
+}
+
+Assignment assign(const Cloud& cloud, const Matrix& centers, Shape shape, Run& run) {
+    Assignment result;
+    cheapest(cloud.clients(), cloud.site_work(), centers, result.labels, result.costs, run,
+             [&](const double* site, size_t first, size_t last, double* out) {
+                 cloud.costs(site, shape, first, last, out);
+             });
+    result.total = std::accumulate(result.costs.begin(), result.costs.end(), 0.0);
+    return result;
+}
+
+Reach reach(const Cloud& cloud, const Matrix& centers, const std::int64_t* object_labels,
+            Run& run) {
+    Reach result;
+    if (!object_labels) {
+        cheapest(cloud.atoms(), cloud.site_work(), centers, result.labels, result.distances, run,
+                 [&](const double* site, size_t first, size_t last, double* out) {
+                     cloud.distances(site, first, padded(last - first), out);
+                 });
+        return result;
+    }
+    result.labels.resize(cloud.atoms());
+    result.distances.resize(padded(cloud.atoms()));
+    const size_t block = block_size(divide_up(cloud.site_work(), cloud.objects()) / 2);
+    parallel_blocks(run, cloud.objects(), block, [&](size_t begin, size_t end, size_t) {
+        for (size_t i = begin; i < end; ++i) {
+            const double* center = centers.row(static_cast<size_t>(object_labels[i]));
+            for (size_t atom = cloud.begin(i); atom < cloud.end(i); ++atom) {
+                result.labels[atom] = object_labels[i];
+                result.distances[atom] = cloud.distance(atom, center);
+            }
+        }
+    });
+    return result;
+}
+
+std::vector<size_t> numbers_below(size_t count) {
+    std::vector<size_t> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), size_t{0});
+    return numbers;
+}
+
+std::vector<size_t> smallest(const double* values, size_t size, size_t count) {
+    std::vector<size_t> order = numbers_below(size);
+    const auto before = [&](size_t a, size_t b) {
+        return values[a] < values[b] || (values[a] == values[b] && a < b);
+    };
+    const auto middle = order.begin() + static_cast<std::ptrdiff_t>(std::min(count, size));
+    if (count * 16 < size) {
+        std::partial_sort(order.begin(), middle, order.end(), before);
+    } else {
+        std::nth_element(order.begin(), middle, order.end(), before);
+        std::sort(order.begin(), middle, before);
+    }
+    return {order.begin(), middle};
+}
+
+}  // namespace usc::centers

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "usc/centers/cloud.hpp"
+
+namespace usc::centers {
+
+/// All that moving the centers needs to know of their objects. The sums of several parts of the
+/// data add up to those of the whole.
+struct DistanceSums {
+    Matrix gradient;
+    std::vector<double> cost;
+    /// The second derivative of a quadratic that lies above the cost and touches it here.
+    std::vector<double> curvature;
+    /// The probability that lies exactly on the center, where the cost has no gradient.
+    std::vector<double> resting;
+
+    DistanceSums(size_t k, size_t dimensions)
+        : gradient(k, dimensions), cost(k), curvature(k), resting(k) {}
+    void add(const DistanceSums& other);
+};
+
+/// Sums each object's distance from its labelled center, squared `squarings` (0 or 1) times.
+DistanceSums accumulate(const Cloud& cloud, const Matrix& centers, const Labels& labels,
+                        unsigned squarings, Run& run);
+
+/// One step of Weiszfeld's method, in Vardi and Zhang's form, for one center. For squared Euclidean
+/// distance it lands on the mean. For Manhattan and Chebyshev distance it can overshoot: take a
+/// smaller `share` of it if the cost rises.
+void move_center(Metric metric, const DistanceSums& sums, size_t c, unsigned squarings,
+                 double share, double* center);
+
+}  // namespace usc::centers

@@ -1,0 +1,130 @@
+#include "usc/centers/evaluation.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "usc/centers/closed_forms.hpp"
+#include "usc/centers/expected_max.hpp"
+#include "usc/centers/weighted_k_means.hpp"
+#include "usc/support/parallel.hpp"
+#include "usc/support/random.hpp"
+
+namespace usc::centers {
+namespace {
+
+constexpr size_t label_draws = 32;
+constexpr size_t values_per_replicate = 1 << 15, most_values_per_replicate = 1 << 24;
+
+double assigned_means_cost(const Objects& objects, const MissingValues& missing, MatrixView centers,
+                           const std::int64_t* labels, Run& run) {
+    const Centroids centroids(objects, missing, run);
+    const MatrixView means = centroids.means();
+    const size_t block = block_size(means.columns);
+    std::vector<double> sums(divide_up(means.rows, block));
+    parallel_blocks(run, means.rows, block, [&](size_t begin, size_t end, size_t) {
+        double sum = 0;
+        for (size_t i = begin; i < end; ++i) {
+            const double* center = centers.row(static_cast<size_t>(labels[i]));
+            double squares = 0;
+            for (size_t j = 0; j < means.columns; ++j)
+                squares += (means(i, j) - center[j]) * (means(i, j) - center[j]);
+            if (objects.mass(i) > 0) sum += objects.mass(i) * squares;
+        }
+        sums[begin / block] = sum;
+    });
+    return std::accumulate(sums.begin(), sums.end(), centroids.scatter());
+}
+
+}  // namespace
+
+Matrix copy_of(MatrixView view) {
+    Matrix copy(view.rows, view.columns);
+    std::copy_n(view.values, copy.values.size(), copy.values.begin());
+    return copy;
+}
+
+double cloud_cost(const Cloud& cloud, const Matrix& centers, const std::int64_t* labels,
+                  Objective objective, Run& run) {
+    const Column distances = reach(cloud, centers, labels, run).distances;
+    if (objective == Objective::center) return ExpectedMax(cloud)(distances);
+    double sum = 0;
+    for (size_t atom = 0; atom < cloud.atoms(); ++atom) {
+        const double distance = distances[atom];
+        sum += cloud.weights()[atom] *
+               (objective == Objective::means ? distance * distance : distance);
+    }
+    return sum;
+}
+
+Cost sampled_cost(const Discretizer& source, const Space& space, const Matrix& centers,
+                  const std::int64_t* labels, Objective objective, size_t draws, Run& run) {
+    const size_t values = source.sampled_objects() * space.dimensions();
+    size_t replicates = values > (1 << 20) ? 8 : 16;
+    size_t each = round_up(divide_up(values_per_replicate, values), 2);
+    if (draws) {
+        each = std::min(divide_up(draws, replicates), divide_up(most_values_per_replicate, values));
+        replicates = std::max(replicates, divide_up(draws, each));
+    }
+    run.plan(replicates);
+    double mean = 0, squares = 0;
+    Random seeds(run.seed(), 0xc057);
+    for (size_t r = 1; r <= replicates; ++r) {
+        const Cloud cloud = source.cloud(labels, each, seeds.bits(), run);
+        const double gap = cloud_cost(cloud, centers, labels, objective, run) - mean;
+        mean += gap / static_cast<double>(r);
+        squares += gap * gap * static_cast<double>(r - 1) / static_cast<double>(r);
+        run.advance();
+    }
+    const double error = std::sqrt(squares / static_cast<double>(replicates * (replicates - 1)));
+    const unsigned squarings = squarings_of(objective);
+    return {space.restore_cost(mean, squarings), space.restore_cost(error, squarings),
+            replicates * each};
+}
+
+Cost expected_cost(const Objects& objects, const MissingValues& missing, Metric metric,
+                   MatrixView centers, const std::int64_t* labels, Objective objective,
+                   size_t draws, Run& run) {
+    const Labels only_center(centers.rows == 1 && !labels ? objects.size() : 0, 0);
+    if (!only_center.empty()) labels = only_center.data();
+    if (labels && objective == Objective::means && metric == Metric::euclidean)
+        return {assigned_means_cost(objects, missing, centers, labels, run), {}};
+    if (labels && objective == Objective::median && !objects.discrete() && !missing.any()) {
+        if (const auto sum = exact_distance_sum(objects, metric, centers, labels, run))
+            return {*sum, {}};
+    }
+    const Space space(metric, objects, centers, run);
+    const Discretizer source(objects, missing, space);
+    const Matrix embedded = space.embed_centers(centers);
+    if (!source.exact())
+        return sampled_cost(source, space, embedded, labels, objective, draws, run);
+    const double cost =
+        cloud_cost(source.cloud(labels, 0, 0, run), embedded, labels, objective, run);
+    return {space.restore_cost(cost, squarings_of(objective)), {}};
+}
+
+Labels label_objects(const Objects& objects, MatrixView stand_ins, Metric metric,
+                     MatrixView centers, Objective objective, Run& run) {
+    const MissingValues missing(objects, stand_ins, run);
+    if (objective == Objective::means && metric == Metric::euclidean) {
+        const Centroids centroids(objects, missing, run);
+        return assign_to_means(centroids.means(), nullptr, copy_of(centers), run).labels;
+    }
+    const Space space(metric, objects, centers, run);
+    const Discretizer source(objects, missing, space);
+    const Matrix embedded = space.embed_centers(centers);
+    const size_t n = objects.size();
+    const size_t atoms = objects.discrete() ? divide_up(objects.atoms.values.rows, n) : label_draws;
+    const bool single = objects.precise() && !missing.any();
+    const Shape shape = objective == Objective::center && !single ? center_label_shape
+                                                                  : Shape{squarings_of(objective)};
+    Labels labels(n);
+    parallel_blocks(run, n, block_size(atoms * space.dimensions()),
+                    [&](size_t begin, size_t end, size_t) {
+                        const Cloud part = source.conditional_cloud(begin, end, label_draws, run);
+                        const Labels own = assign(part, embedded, shape, run).labels;
+                        std::copy(own.begin(), own.end(), &labels[begin]);
+                    });
+    return labels;
+}
+
+}  // namespace usc::centers

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "usc/centers/sites.hpp"
+
+namespace usc::centers {
+
+/// k-center: the least expected maximum distance.
+struct MaxProblem {
+    const Cloud& cloud;
+    /// Null if centers may be anywhere.
+    const Sites* candidates;
+    size_t k;
+};
+
+/// Local search from `starts` starts, or with a fixed budget if that is 0. The result costs no more
+/// than the sites in `seed`, of which there may be up to k.
+Choice search_max(const MaxProblem& problem, size_t starts, const Sites& seed, Run& run);
+
+/// The best choice, if there are few enough sets of candidates to try them all and the labels
+/// follow from the centers.
+std::optional<Choice> enumerate_max(const MaxProblem& problem, Run& run);
+
+/// The objects that matter most to a choice: those with the farthest atoms, farthest first.
+std::vector<size_t> farthest_objects(const Cloud& cloud, const Column& distances, size_t count);
+
+}  // namespace usc::centers

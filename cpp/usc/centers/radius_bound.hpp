@@ -1,0 +1,17 @@
+#pragma once
+
+#include "usc/centers/balls.hpp"
+#include "usc/centers/sites.hpp"
+
+namespace usc::centers {
+
+/// A lower bound on the expected maximum distance with k centers, each in one of the balls.
+/// `centers` are good ones, whose tail guides the work, and `ceiling` is at least the optimum.
+///
+/// The cost is the integral over r of 1 - exp(-U(r)), where U(r) is the hazard left beyond r. The
+/// master bound gives the least U that k sites can leave at each of some radii. As no one solution
+/// reaches all of those, a last master bound couples the radii through chords of 1 - exp(-U).
+double bound_by_radii(const Cloud& cloud, const Balls& sites, size_t k, const Matrix& centers,
+                      double ceiling, Run& run);
+
+}  // namespace usc::centers

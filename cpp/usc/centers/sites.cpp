@@ -1,0 +1,183 @@
+#include "usc/centers/sites.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "usc/support/parallel.hpp"
+
+namespace usc::centers {
+namespace {
+
+std::vector<size_t> distinct(std::vector<size_t> numbers) {
+    std::sort(numbers.begin(), numbers.end());
+    numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+    return numbers;
+}
+
+// Adds k atoms in turn. `next(distances)` picks each from the distances to those before it.
+template <class Next>
+Sites traverse(const Cloud& cloud, size_t k, Random& random, Run& run, Next next) {
+    std::vector<size_t> atoms = draw_weighted(cloud.weights().data(), cloud.atoms(), 1, random);
+    Column nearest(padded(cloud.atoms()), HUGE_VAL), distances(nearest.size());
+    std::vector<double> place(cloud.dimensions());
+    const size_t block = padded(4 * block_size(cloud.dimensions()));
+    while (atoms.size() < k) {
+        cloud.get(atoms.back(), place.data());
+        parallel_blocks(run, nearest.size(), block, [&](size_t begin, size_t end, size_t) {
+            cloud.distances(place.data(), begin, end - begin, &distances[begin]);
+            for (size_t i = begin; i < end; ++i) nearest[i] = std::min(nearest[i], distances[i]);
+        });
+        atoms.push_back(next(nearest));
+    }
+    return atom_sites(cloud, atoms);
+}
+
+}  // namespace
+
+Sites Sites::anywhere(Matrix places) {
+    const size_t count = places.rows;
+    return {std::move(places), std::vector<size_t>(count, unlisted)};
+}
+
+Sites Sites::listed(Matrix places) {
+    const size_t count = places.rows;
+    return {std::move(places), numbers_below(count)};
+}
+
+Sites Sites::pick(const std::vector<size_t>& rows) const {
+    Sites picked = anywhere(Matrix(rows.size(), places.columns));
+    for (size_t i = 0; i < rows.size(); ++i) picked.replace(i, *this, rows[i]);
+    return picked;
+}
+
+void Sites::append(const Sites& more) {
+    places.values.insert(places.values.end(), more.places.values.begin(), more.places.values.end());
+    places.rows += more.places.rows;
+    places.columns = std::max(places.columns, more.places.columns);
+    numbers.insert(numbers.end(), more.numbers.begin(), more.numbers.end());
+}
+
+void Sites::replace(size_t row, const Sites& from, size_t from_row) {
+    std::copy_n(from.places.row(from_row), places.columns, places.row(row));
+    numbers[row] = from.numbers[from_row];
+}
+
+bool Choice::improve(Choice other) {
+    if (!(other.cost < cost) && centers.size() > 0) return false;
+    *this = std::move(other);
+    return true;
+}
+
+size_t steps_within(double budget, size_t work, size_t least, size_t most) {
+    const double steps = budget / static_cast<double>(std::max<size_t>(work, 1));
+    return std::max(least, static_cast<size_t>(std::clamp(steps, 0.0, static_cast<double>(most))));
+}
+
+std::vector<size_t> draw_weighted(const double* weights, size_t size, size_t count,
+                                  Random& random) {
+    std::vector<double> cumulative(size);
+    std::partial_sum(weights, weights + size, cumulative.begin());
+    std::vector<size_t> drawn(count);
+    for (size_t& position : drawn) {
+        const auto found = std::upper_bound(cumulative.begin(), cumulative.end() - 1,
+                                            random.uniform() * cumulative.back());
+        position = cumulative.back() > 0 ? static_cast<size_t>(found - cumulative.begin())
+                                         : random.below(size);
+    }
+    return drawn;
+}
+
+Sites atom_sites(const Cloud& cloud, const std::vector<size_t>& atoms) {
+    Matrix places(atoms.size(), cloud.dimensions());
+    for (size_t i = 0; i < atoms.size(); ++i) cloud.get(atoms[i], places.row(i));
+    return Sites::anywhere(std::move(places));
+}
+
+Sites spread_seeds(const Cloud& cloud, size_t k, Shape shape, Random& random, Run& run) {
+    constexpr size_t group = 256;
+    std::vector<double> sums(divide_up(cloud.atoms(), group)), costs(group);
+    return traverse(cloud, k, random, run, [&](const Column& distances) {
+        // A group first and then an atom in it, which spares a running sum over all of them.
+        const auto fill = [&](size_t g, double* out) {
+            const size_t first = g * group, count = std::min(group, distances.size() - first);
+            std::copy_n(&distances[first], count, out);
+            site_kernels().shape(out, &cloud.weights()[first], count, 0, 1, shape.squarings);
+            return std::min(group, cloud.atoms() - first);
+        };
+        parallel_blocks(run, sums.size(), 256, [&](size_t begin, size_t end, size_t) {
+            const double zeros[group] = {};
+            double own[group];
+            for (size_t g = begin; g < end; ++g)
+                sums[g] = site_kernels().surplus(own, zeros, padded(fill(g, own)));
+        });
+        const size_t g = draw_weighted(sums.data(), sums.size(), 1, random)[0];
+        return g * group + draw_weighted(costs.data(), fill(g, costs.data()), 1, random)[0];
+    });
+}
+
+Sites farthest_first(const Cloud& cloud, size_t k, Random& random, Run& run) {
+    return traverse(cloud, k, random, run, [&](const Column& distances) {
+        size_t farthest = 0;
+        double largest = -1;
+        for (size_t atom = 0; atom < cloud.atoms(); ++atom) {
+            if (distances[atom] > largest && cloud.weights()[atom] > 0)
+                largest = distances[farthest = atom];
+        }
+        return farthest;
+    });
+}
+
+std::vector<std::vector<size_t>> SiteFinder::nearest(const Matrix& targets, size_t count,
+                                                     Run& run) const {
+    std::vector<std::vector<size_t>> found(targets.rows);
+    parallel_blocks(run, targets.rows, block_size(cloud_.site_work() / 16),
+                    [&](size_t begin, size_t end, size_t) {
+                        constexpr size_t chunk = 512;
+                        double distances[chunk];
+                        for (size_t t = begin; t < end; ++t) {
+                            std::vector<std::pair<double, size_t>> heap(
+                                std::min(count, sites_.size()), {HUGE_VAL, 0});
+                            for (size_t first = 0; first < sites_.size(); first += chunk) {
+                                const size_t size = std::min(chunk, sites_.size() - first);
+                                cloud_.distances(targets.row(t), first, padded(size), distances);
+                                for (size_t i = 0; i < size; ++i) {
+                                    if (!(distances[i] < heap.front().first)) continue;
+                                    std::pop_heap(heap.begin(), heap.end());
+                                    heap.back() = {distances[i], first + i};
+                                    std::push_heap(heap.begin(), heap.end());
+                                }
+                            }
+                            std::sort_heap(heap.begin(), heap.end());
+                            for (const auto& entry : heap) found[t].push_back(entry.second);
+                        }
+                    });
+    return found;
+}
+
+Sites SiteFinder::snap(const Matrix& targets, Run& run) const {
+    std::vector<size_t> rows;
+    for (const auto& list : nearest(targets, 1, run)) rows.push_back(list[0]);
+    return sites_.pick(rows);
+}
+
+Sites SiteFinder::around(const Matrix& targets, size_t count, Run& run) const {
+    std::vector<size_t> rows;
+    for (const auto& list : nearest(targets, count, run))
+        rows.insert(rows.end(), list.begin(), list.end());
+    return sites_.pick(distinct(std::move(rows)));
+}
+
+Sites SiteFinder::sample(const Matrix& centers, size_t count, Random& random, Run& run) const {
+    std::vector<size_t> rows =
+        random.subset(sites_.size(), count < sites_.size() ? count / 2 : count);
+    if (count < sites_.size()) {
+        const Column distances = reach(cloud_, centers, nullptr, run).distances;
+        const auto far = draw_weighted(distances.data(), sites_.size(), count / 2, random);
+        rows.insert(rows.end(), far.begin(), far.end());
+    }
+    rows = distinct(std::move(rows));
+    random.shuffle(rows);
+    return sites_.pick(rows);
+}
+
+}  // namespace usc::centers

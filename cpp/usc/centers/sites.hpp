@@ -1,0 +1,88 @@
+#pragma once
+
+#include <vector>
+
+#include "usc/centers/cloud.hpp"
+#include "usc/support/random.hpp"
+
+namespace usc::centers {
+
+/// Embedded places where centers are or may be, each with its number among the candidates.
+struct Sites {
+    static constexpr size_t unlisted = ~size_t{0};
+
+    Matrix places;
+    std::vector<size_t> numbers;
+
+    /// Places that are on no list.
+    static Sites anywhere(Matrix places);
+    /// A list of candidates, numbered from 0.
+    static Sites listed(Matrix places);
+
+    size_t size() const { return places.rows; }
+    Sites pick(const std::vector<size_t>& rows) const;
+    void append(const Sites& more);
+    void replace(size_t row, const Sites& from, size_t from_row);
+};
+
+/// A solution on a cloud.
+struct Choice {
+    Sites centers;
+    double cost = HUGE_VAL;
+    /// Set only for assigned k-center, where they do not follow from the centers.
+    Labels labels = {};
+
+    /// Becomes the other if that is cheaper, and says whether it was.
+    bool improve(Choice other);
+};
+
+/// When a search may stop: once cost + constant <= ratio * (bound + constant).
+struct Goal {
+    double ratio = 1 + 1e-9;
+    double constant = 0;
+    /// Whether to spend the larger budget, and to branch.
+    bool insist = false;
+
+    double needed_bound(double cost) const { return (cost + constant) / ratio - constant; }
+    bool met(double cost, double bound) const { return bound >= needed_bound(cost); }
+};
+
+/// How many steps of `work` each fit in `budget`, kept between `least` and `most`. Budgets count
+/// work, never time, so that results can be reproduced; a unit is about a tenth of a nanosecond.
+size_t steps_within(double budget, size_t work, size_t least, size_t most);
+
+/// `count` independent draws of a position, in proportion to `weights` (uniform if all are 0).
+std::vector<size_t> draw_weighted(const double* weights, size_t size, size_t count, Random& random);
+
+/// The places of these atoms.
+Sites atom_sites(const Cloud& cloud, const std::vector<size_t>& atoms);
+
+/// k atoms, each drawn in proportion to its cost under those before it.
+Sites spread_seeds(const Cloud& cloud, size_t k, Shape shape, Random& random, Run& run);
+
+/// k atoms, each the farthest possible one from those before it (Gonzalez).
+Sites farthest_first(const Cloud& cloud, size_t k, Random& random, Run& run);
+
+/// Finds candidates by where they are. It needs coordinates.
+class SiteFinder {
+  public:
+    SiteFinder(Metric metric, const Sites& sites)
+        : sites_(sites), cloud_(metric, sites.places.view(), nullptr) {}
+
+    const Sites& sites() const { return sites_; }
+
+    /// For each target, the `count` nearest sites, nearest first.
+    std::vector<std::vector<size_t>> nearest(const Matrix& targets, size_t count, Run& run) const;
+    /// The nearest site to each target.
+    Sites snap(const Matrix& targets, Run& run) const;
+    /// The distinct sites among the `count` nearest to each target.
+    Sites around(const Matrix& targets, size_t count, Run& run) const;
+    /// Up to `count` distinct sites: half at random, half favouring those far from the centers.
+    Sites sample(const Matrix& centers, size_t count, Random& random, Run& run) const;
+
+  private:
+    const Sites& sites_;
+    Cloud cloud_;
+};
+
+}  // namespace usc::centers

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "usc/data/objects.hpp"
+#include "usc/support/run.hpp"
+
+namespace usc::centers {
+
+/// With `given`, a location is its row of distances and a center is a column number.
+enum class Metric { euclidean, manhattan, chebyshev, haversine, given };
+
+/// An axis-parallel box, which starts empty.
+struct Box {
+    std::vector<double> low, high;
+
+    explicit Box(size_t dimensions) : low(dimensions, HUGE_VAL), high(dimensions, -HUGE_VAL) {}
+    /// NaN is ignored.
+    void include(size_t j, double value) {
+        low[j] = value < low[j] ? value : low[j];
+        high[j] = value > high[j] ? value : high[j];
+    }
+    size_t widest() const;
+};
+
+/// Maps the user's coordinates to those that the solvers work in, where distances are at most about
+/// 1 per column, whatever the units. The map is exact, except that latitude and longitude become
+/// unit vectors.
+class Space {
+  public:
+    /// A space that holds the objects and the `sites`, which may be empty.
+    Space(Metric metric, const Objects& objects, MatrixView sites, Run& run);
+
+    Metric metric() const { return metric_; }
+    /// The length of an embedded location.
+    size_t dimensions() const { return metric_ == Metric::haversine ? 3 : origin_.size(); }
+
+    void embed(const double* location, double* out) const;
+    Matrix embed_centers(MatrixView centers) const;
+    Matrix restore_centers(const Matrix& centers) const;
+
+    /// In the user's units, a cost that is a distance squared `squarings` (0 or 1) times.
+    double restore_cost(double cost, unsigned squarings) const {
+        return squarings ? cost * unit_ * unit_ : cost * unit_;
+    }
+    double embed_cost(double cost, unsigned squarings) const {
+        return squarings ? cost / unit_ / unit_ : cost / unit_;
+    }
+
+  private:
+    Metric metric_;
+    std::vector<double> origin_;
+    double unit_ = 1;
+};
+
+/// Moves an embedded center back to where centers can be: on the sphere, if there is one.
+void project(Metric metric, double* center);
+
+/// Writes the middle of a box of embedded places, and returns a distance from it that no place in
+/// the box exceeds. That is negative if the box misses the sphere.
+double enclosing_ball(Metric metric, const Box& box, double* middle);
+
+}  // namespace usc::centers

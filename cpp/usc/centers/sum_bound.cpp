@@ -1,0 +1,117 @@
+#include "usc/centers/sum_bound.hpp"
+
+#include <algorithm>
+
+#include "usc/centers/balls.hpp"
+#include "usc/centers/exact_sums.hpp"
+#include "usc/centers/free_bound.hpp"
+#include "usc/centers/selection.hpp"
+
+namespace usc::centers {
+namespace {
+
+constexpr double certify_budget = 1e10, insist_budget = 1e11;
+// The most work that one look at every candidate may take.
+constexpr double most_pass_work = 1e10;
+constexpr size_t most_clients = 1 << 15, most_atoms = 1 << 18, snapped_atoms = 1 << 13,
+                 most_box_dimensions = 6;
+
+double budget_for(Goal goal) { return goal.insist ? insist_budget : certify_budget; }
+
+bool can_price(const Cloud& cloud, size_t sites) {
+    return static_cast<double>(sites * cloud.site_work()) <= most_pass_work;
+}
+
+double bound_among(const SumProblem& problem, Choice& choice, Goal goal, Run& run) {
+    const Sites& sites = *problem.candidates;
+    CostTable table(problem.cloud, sites.places, problem.shape());
+    SwapSearch search(table.keep(run), choice.centers.numbers, run);
+    const double budget = budget_for(goal) * (table.kept() ? 1 : 4);
+    const double bound =
+        bound_and_improve(search, problem.cloud.client_masses(), goal, budget, run);
+    choice.improve({sites.pick(search.open()), search.cost()});
+    return bound;
+}
+
+// Some k of the atoms cost at most twice what free centers do, and for Euclidean k-median at most
+// the square root of two times.
+double bound_through_atoms(const SumProblem& problem, const Choice& choice, Goal goal, Run& run) {
+    const Cloud& cloud = problem.cloud;
+    const double factor =
+        cloud.metric() == Metric::euclidean && !problem.squarings ? 1.4142135623730956 : 2.0;
+    const Sites atoms = Sites::listed(cloud.places());
+    Choice start{SiteFinder(cloud.metric(), atoms).snap(choice.centers.places, run)};
+    const Goal near{goal.insist ? 1.0005 : 1.002};
+    return bound_among({cloud, &atoms, std::min(problem.k, atoms.size()), problem.squarings}, start,
+                       near, run) /
+           factor;
+}
+
+double bound_anywhere(const SumProblem& problem, Choice& choice, Goal goal, Run& run) {
+    const Cloud& cloud = problem.cloud;
+    const double budget = budget_for(goal);
+    if (!goal.insist) goal.ratio = 1.001;
+    double bound = solve_by_subsets(problem, choice, budget / 20, run).value_or(0.0);
+    const auto open = [&] { return !goal.met(choice.cost, bound); };
+    if (open() && cloud.dimensions() <= most_box_dimensions)
+        bound = std::max(bound, bound_by_boxes(problem, choice, goal, budget, run));
+    if (open() && problem.k > 1)
+        bound = std::max(bound, solve_by_subsets(problem, choice, budget, run).value_or(0.0));
+    if (open() && bound < 0.9 * choice.cost && can_price(cloud, cloud.atoms()))
+        bound = std::max(bound, bound_through_atoms(problem, choice, goal, run));
+    return bound;
+}
+
+// Moving the atoms changes any solution's cost, or for k-means its root, by no more than the same
+// measure of the moves.
+double bound_by_snapping(const SumProblem& problem, const Choice& choice, Goal goal, Run& run) {
+    const Cloud& cloud = problem.cloud;
+    const Balls balls = cover_points(cloud.metric(), cloud.places().view(), cloud.weights().data(),
+                                     snapped_atoms, run);
+    std::vector<double> masses(balls.middles.rows);
+    double moved = 0;
+    for (size_t atom = 0; atom < cloud.atoms(); ++atom) {
+        const double distance = cloud.distance(atom, balls.middles.row(balls.owners[atom]));
+        masses[balls.owners[atom]] += cloud.weights()[atom];
+        moved += cloud.weights()[atom] * (problem.squarings ? distance * distance : distance);
+    }
+    if (moved >= choice.cost || masses.size() * problem.k > (1 << 22)) return 0;
+    const Cloud snapped(cloud.metric(), balls.middles.view(), masses.data());
+    Choice start{choice.centers,
+                 assign(snapped, choice.centers.places, problem.shape(), run).total};
+    const Goal near{1.002, 0, goal.insist};
+    const double bound = std::max(
+        0.0,
+        bound_sums({snapped, problem.candidates, problem.k, problem.squarings}, start, near, run));
+    if (!problem.squarings) return bound - moved * (1 + 1e-9);
+    return std::pow(std::max(0.0, std::sqrt(bound) - std::sqrt(moved) * (1 + 1e-9)), 2);
+}
+
+}  // namespace
+
+double bound_sums(const SumProblem& problem, Choice& choice, Goal goal, Run& run) {
+    const Cloud& cloud = problem.cloud;
+    if (choice.cost == 0) return 0;
+    const bool small = cloud.clients() <= most_clients && cloud.atoms() <= most_atoms &&
+                       cloud.clients() * problem.k <= (1 << 22);
+    if (problem.candidates) {
+        const size_t sites = problem.candidates->size();
+        const bool narrow = cloud.clients() * sites <= (1 << 24);
+        if (cloud.metric() == Metric::given || ((small || narrow) && can_price(cloud, sites)))
+            return bound_among(problem, choice, goal, run);
+    }
+    // What holds for free centers holds for any candidates.
+    Choice free{Sites::anywhere(choice.centers.places), choice.cost};
+    const SumProblem relaxed{cloud, nullptr, problem.k, problem.squarings};
+    double bound = solve_on_line(relaxed, free, 4 * budget_for(goal), run).value_or(0.0);
+    if (problem.k == 1 && !small)
+        bound = std::max(bound, solve_by_subsets(relaxed, free, 0, run).value_or(0.0));
+    if (problem.squarings) bound = std::max(bound, spectral_bound(cloud, problem.k, run));
+    if (!goal.met(free.cost, bound * (1 + 1e-7)))
+        bound = std::max(bound, small ? bound_anywhere(relaxed, free, goal, run)
+                                      : bound_by_snapping(problem, choice, goal, run));
+    if (!problem.candidates) choice.improve(std::move(free));
+    return bound;
+}
+
+}  // namespace usc::centers

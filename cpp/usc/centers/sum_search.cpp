@@ -1,0 +1,252 @@
+#include "usc/centers/sum_search.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "usc/centers/distance_sums.hpp"
+#include "usc/centers/refinement.hpp"
+#include "usc/centers/selection.hpp"
+#include "usc/support/parallel.hpp"
+
+namespace usc::centers {
+namespace {
+
+constexpr double auto_budget = 2e9;
+constexpr size_t most_open_entries = size_t{1} << 25;
+
+// Swaps from the current centers into a pool of other sites, each of which is tried `passes` times.
+Choice swap_into(const SumProblem& problem, const Sites& centers, Sites pool, size_t passes,
+                 Run& run) {
+    const size_t others = pool.size();
+    std::vector<size_t> open = numbers_below(centers.size());
+    for (size_t& site : open) site += others;
+    pool.append(centers);
+    CostTable table(problem.cloud, pool.places, problem.shape());
+    if (passes > 1) table.keep(run);
+    SwapSearch search(table, std::move(open), run);
+    search.descend(run, passes * others);
+    return {pool.pick(search.open()), search.cost()};
+}
+
+bool can_swap(const SumProblem& problem) {
+    return problem.k * problem.cloud.clients() <= most_open_entries;
+}
+
+// Every candidate against every client.
+Choice search_table(const SumProblem& problem, size_t starts, Random& random, Run& run) {
+    const Sites& sites = *problem.candidates;
+    CostTable table(problem.cloud, sites.places, problem.shape());
+    table.keep(run);
+    const auto descent = [&] {
+        SwapSearch search(table, random.subset(sites.size(), problem.k), run);
+        search.descend(run);
+        run.advance();
+        return search;
+    };
+    run.plan(std::max<size_t>(starts, 1));
+    SwapSearch best = descent();
+    for (size_t start = 1; start < starts; ++start) {
+        if (SwapSearch other = descent(); other.cost() < best.cost()) best = std::move(other);
+    }
+    if (starts == 0) {
+        const double bound = table.kept() ? bound_and_improve(best, problem.cloud.client_masses(),
+                                                              {}, auto_budget, run)
+                                          : 0.0;
+        const size_t rounds =
+            steps_within(auto_budget, 5 * table.sites() * table.column_work(), 0, 150);
+        if (!Goal{}.met(best.cost(), bound)) best.iterate(rounds, random, run);
+    }
+    return {sites.pick(best.open()), best.cost()};
+}
+
+// Where each center would go if it were free.
+Matrix settled(const SumProblem& problem, Matrix centers, const Labels& labels, Run& run) {
+    settle(problem.cloud, centers, labels, problem.squarings, 2, run);
+    return centers;
+}
+
+// Moves each center to the best of a few candidates near its cluster's middle, in linear memory.
+Choice move_within_clusters(const SumProblem& problem, const SiteFinder& finder, Sites centers,
+                            Run& run) {
+    constexpr size_t shortlist = 6, most_rounds = 10;
+    const Cloud& cloud = problem.cloud;
+    Choice best;
+    for (size_t round = 0;; ++round) {
+        const Assignment assignment = assign(cloud, centers.places, problem.shape(), run);
+        const bool gaining = assignment.total < best.cost * (1 - 2e-4);
+        best.improve({centers, assignment.total});
+        if (!gaining || round == most_rounds) return best;
+        const auto near = finder.nearest(settled(problem, centers.places, assignment.labels, run),
+                                         shortlist, run);
+        std::vector<double> costs(problem.k);
+        for (size_t i = 0; i < cloud.clients(); ++i)
+            costs[static_cast<size_t>(assignment.labels[i])] += assignment.costs[i];
+        for (size_t rank = 0; rank < near[0].size(); ++rank) {
+            std::vector<size_t> rows;
+            for (const auto& list : near) rows.push_back(list[rank]);
+            const Sites trial = finder.sites().pick(rows);
+            const auto there =
+                accumulate(cloud, trial.places, assignment.labels, problem.squarings, run).cost;
+            for (size_t c = 0; c < problem.k; ++c) {
+                if (there[c] < costs[c]) costs[c] = there[c], centers.replace(c, trial, c);
+            }
+        }
+    }
+}
+
+// Too many candidates to try them all: those near the clusters' middles refine the solution, and
+// random ones move centers from one part of the data to another.
+Choice descend_among(const SumProblem& problem, const SiteFinder& finder, Random& random,
+                     Run& run) {
+    const Cloud& cloud = problem.cloud;
+    const Sites seeds = spread_seeds(cloud, problem.k, problem.shape(), random, run);
+    const Choice free = alternate(cloud, seeds.places, problem.squarings, 2e-3, 10, run);
+    Choice best{finder.snap(free.centers.places, run)};
+    if (!can_swap(problem)) return move_within_clusters(problem, finder, best.centers, run);
+    const size_t near = std::max<size_t>(3, 80 / problem.k),
+                 far = std::max<size_t>(100, 3 * problem.k);
+    for (size_t round = 0; round < 20; ++round) {
+        const Matrix& centers = best.centers.places;
+        const Labels labels = assign(cloud, centers, problem.shape(), run).labels;
+        Sites pool = finder.around(settled(problem, centers, labels, run), near, run);
+        pool.append(finder.sample(centers, far, random, run));
+        const double before = best.cost;
+        best.improve(swap_into(problem, best.centers, std::move(pool), 1, run));
+        if (!(best.cost < before * (1 - 4e-4))) break;
+    }
+    return best;
+}
+
+Sites costly_atoms(const SumProblem& problem, const Matrix& centers, size_t count, Random& random,
+                   Run& run) {
+    const Cloud& cloud = problem.cloud;
+    const Column costs = assign(cloud, centers, problem.shape(), run).costs;
+    std::vector<size_t> atoms = draw_weighted(costs.data(), cloud.clients(), count, random);
+    for (size_t& i : atoms) i = cloud.begin(i) + random.below(cloud.end(i) - cloud.begin(i));
+    return atom_sites(cloud, atoms);
+}
+
+Choice descend_anywhere(const SumProblem& problem, Random& random, Run& run) {
+    const Cloud& cloud = problem.cloud;
+    if (cloud.grouped()) {
+        const Cloud medians = object_medians(cloud, run);
+        const Choice reduced =
+            descend_anywhere({medians, nullptr, problem.k, problem.squarings}, random, run);
+        return alternate(cloud, reduced.centers.places, problem.squarings, 1e-5, 100, run);
+    }
+    Choice best{spread_seeds(cloud, problem.k, problem.shape(), random, run)};
+    const size_t pool = std::min(cloud.atoms(), std::max<size_t>(60, 4 * problem.k));
+    for (size_t round = 0; round < 4; ++round) {
+        Choice next = best;
+        if (can_swap(problem))
+            next = swap_into(problem, best.centers,
+                             costly_atoms(problem, best.centers.places, pool, random, run), 1, run);
+        if (round > 0 && !(next.cost < best.cost * (1 - 1e-4))) break;
+        best.improve(alternate(cloud, next.centers.places, problem.squarings, 5e-4, 30, run));
+    }
+    return alternate(cloud, best.centers.places, problem.squarings, 2e-5, 100, run);
+}
+
+// Moves one center to a costly atom and refines, again and again.
+void relocate(const SumProblem& problem, Choice& best, size_t rounds, Random& random, Run& run) {
+    for (size_t round = 0; round < rounds && best.cost > 0; ++round) {
+        Sites centers = best.centers;
+        centers.replace(random.below(problem.k),
+                        costly_atoms(problem, centers.places, 1, random, run), 0);
+        Choice trial =
+            alternate(problem.cloud, std::move(centers.places), problem.squarings, 5e-4, 20, run);
+        if (trial.cost < best.cost * 1.002)
+            best.improve(
+                alternate(problem.cloud, trial.centers.places, problem.squarings, 2e-5, 50, run));
+    }
+}
+
+// A weighted sample of the objects that estimates every solution's cost. Objects that are costly,
+// or in light clusters, under a rough solution are likelier to be in it (Bachem, Lucic and Krause,
+// "Practical coreset constructions for machine learning").
+Cloud coreset(const SumProblem& problem, const Sites& rough, size_t size, Random& random,
+              Run& run) {
+    const Cloud& cloud = problem.cloud;
+    const Assignment assignment = assign(cloud, rough.places, problem.shape(), run);
+    const Column masses = cloud.client_masses();
+    std::vector<double> cluster_masses(problem.k), factors;
+    for (size_t i = 0; i < cloud.objects(); ++i)
+        cluster_masses[static_cast<size_t>(assignment.labels[i])] += masses[i];
+    std::vector<size_t> chosen;
+    for (size_t i = 0; i < cloud.objects(); ++i) {
+        if (masses[i] == 0) continue;
+        const double by_mass = masses[i] /
+                               cluster_masses[static_cast<size_t>(assignment.labels[i])] /
+                               static_cast<double>(problem.k);
+        const double by_cost = assignment.total > 0 ? assignment.costs[i] / assignment.total : 0.0;
+        const double chance = std::min(1.0, (by_mass + by_cost) * static_cast<double>(size) / 2);
+        if (random.uniform() < chance) chosen.push_back(i), factors.push_back(1 / chance);
+    }
+    if (chosen.empty()) chosen = {0}, factors = {1.0};
+    return cloud.subset(chosen, factors);
+}
+
+size_t most_clients(const SumProblem& problem) {
+    const size_t atoms_each = divide_up(problem.cloud.atoms(), problem.cloud.objects());
+    return std::max(20 * problem.k, std::clamp<size_t>((1 << 17) / atoms_each, 2000, 1 << 14));
+}
+
+Choice search_directly(const SumProblem& problem, size_t starts, Random& random, Run& run) {
+    const Cloud& cloud = problem.cloud;
+    std::optional<SiteFinder> finder;
+    if (problem.candidates) {
+        const size_t sites = problem.candidates->size();
+        const bool cheap = CostTable::fits(cloud.clients(), sites) &&
+                           sites * cloud.site_work() < (starts ? 2e8 : 4e9);
+        if (cheap || cloud.metric() == Metric::given ||
+            (sites <= 400 + 10 * problem.k && can_swap(problem)))
+            return search_table(problem, starts, random, run);
+        finder.emplace(cloud.metric(), *problem.candidates);
+    }
+    const size_t round_work = (problem.k + 12) * cloud.site_work() + 20000;
+    const size_t descents = starts ? starts : steps_within(auto_budget / 2, 60 * round_work, 1, 6);
+    run.plan(descents);
+    Choice best;
+    for (size_t start = 0; start < descents; ++start) {
+        best.improve(finder ? descend_among(problem, *finder, random, run)
+                            : descend_anywhere(problem, random, run));
+        run.advance();
+    }
+    if (finder) return best;
+    if (starts == 0 && problem.k > 1)
+        relocate(problem, best,
+                 steps_within(auto_budget / 2, 10 * round_work, 0, 20 + 6 * problem.k), random,
+                 run);
+    return best;
+}
+
+}  // namespace
+
+Choice search_sums(const SumProblem& problem, size_t starts, Run& run) {
+    const Cloud& cloud = problem.cloud;
+    Random random(run.seed(), 1);
+    const size_t size = most_clients(problem);
+    if (cloud.objects() <= 2 * size || cloud.metric() == Metric::given) {
+        Choice best = search_directly(problem, starts, random, run);
+        if (!problem.candidates && !problem.squarings && cloud.site_work() < 3e5)
+            polish_medians(cloud, best, run);
+        return best;
+    }
+    run.plan(2);
+    const Sites rough = spread_seeds(cloud, problem.k, problem.shape(), random, run);
+    const Cloud sample = coreset(problem, rough, size, random, run);
+    run.advance();
+    if (!problem.candidates) {
+        const Choice start =
+            search_directly({sample, nullptr, problem.k, problem.squarings}, starts, random, run);
+        return alternate(cloud, start.centers.places, problem.squarings, 1e-4, 30, run);
+    }
+    const SiteFinder finder(cloud.metric(), *problem.candidates);
+    Sites sites = finder.sample(rough.places, size, random, run);
+    if (sites.size() < problem.candidates->size()) sites.append(finder.snap(rough.places, run));
+    const Choice start =
+        search_directly({sample, &sites, problem.k, problem.squarings}, starts, random, run);
+    return move_within_clusters(problem, finder, start.centers, run);
+}
+
+}  // namespace usc::centers

@@ -1,0 +1,175 @@
+#include "usc/simd/sites.hpp"
+
+#include "usc/simd/vectors.hpp"
+
+namespace usc::simd {
+namespace {
+
+constexpr size_t vectors_per_tile = site_tile / double_lanes;
+
+// The sum of one tile's worth of lanes, in an order that is the same for every vector width.
+double total(const Doubles (&sums)[vectors_per_tile]) {
+    double lanes[site_tile];
+    __builtin_memcpy(lanes, sums, sizeof lanes);
+    for (size_t half = site_tile / 2; half > 0; half /= 2) {
+        for (size_t lane = 0; lane < half; ++lane) lanes[lane] += lanes[lane + half];
+    }
+    return lanes[0];
+}
+
+// The Taylor series of asin(x) / x in x^2, which is exact to rounding up to x = 1/2.
+struct ArcsineSeries {
+    static constexpr int terms = 24;
+    double coefficients[terms] = {};
+    constexpr ArcsineSeries() {
+        double product = 1;
+        for (int n = 0; n < terms; ++n) {
+            coefficients[n] = product / (2 * n + 1);
+            product *= (2 * n + 1) / (2.0 * n + 2);
+        }
+    }
+};
+
+Doubles arcsine(Doubles x) {
+    static constexpr ArcsineSeries series;
+    const auto reflected = x > 0.5;
+    const Doubles small = reflected ? sqrt(max(0.5 - 0.5 * x, Doubles{})) : x;
+    const Doubles square = small * small, fourth = square * square;
+    Doubles even{}, odd{};
+    for (int n = ArcsineSeries::terms - 2; n >= 0; n -= 2) {
+        even = even * fourth + series.coefficients[n];
+        odd = odd * fourth + series.coefficients[n + 1];
+    }
+    const Doubles angle = small * (even + odd * square);
+    return reflected ? 1.5707963267948966 - 2 * angle : angle;
+}
+
+struct Euclidean {
+    static Doubles add(Doubles sum, Doubles gap) { return sum + gap * gap; }
+    static Doubles finish(Doubles sum) { return sqrt(sum); }
+};
+struct Manhattan {
+    static Doubles add(Doubles sum, Doubles gap) { return sum + abs(gap); }
+    static Doubles finish(Doubles sum) { return sum; }
+};
+struct Chebyshev : Manhattan {
+    static Doubles add(Doubles sum, Doubles gap) { return max(sum, abs(gap)); }
+};
+struct GreatCircle : Euclidean {
+    static Doubles finish(Doubles sum) { return 2 * arcsine(0.5 * sqrt(sum)); }
+};
+
+template <class Norm>
+void distances(const double* tiles, size_t count, size_t dimensions, const double* site,
+               double* out) {
+    for (size_t first = 0; first < count; first += site_tile) {
+        Doubles sums[vectors_per_tile] = {};
+        for (size_t j = 0; j < dimensions; ++j, tiles += site_tile) {
+            for (size_t v = 0; v < vectors_per_tile; ++v)
+                sums[v] = Norm::add(sums[v], load<Doubles>(tiles + v * double_lanes) - site[j]);
+        }
+        for (size_t v = 0; v < vectors_per_tile; ++v)
+            store(out + first + v * double_lanes, Norm::finish(sums[v]));
+    }
+}
+
+void shape(double* values, const double* weights, size_t count, double slack, double scale,
+           unsigned squarings) {
+    const auto cap = broadcast<Doubles>(scale == 1 ? 1e150 : 1e8);
+    for (size_t i = 0; i < count; i += double_lanes) {
+        Doubles cost = min(max(load<Doubles>(values + i) - slack, Doubles{}) * scale, cap);
+        for (unsigned s = 0; s < squarings; ++s) cost *= cost;
+        store(values + i, cost * load<Doubles>(weights + i));
+    }
+}
+
+void keep_cheapest(const double* costs, size_t count, std::int64_t label, double* best,
+                   std::int64_t* labels) {
+    const Words new_label = Words{} + static_cast<std::uint64_t>(label);
+    for (size_t i = 0; i < count; i += double_lanes) {
+        const auto cost = load<Doubles>(costs + i), old = load<Doubles>(best + i);
+        store(labels + i, cost < old ? new_label : load<Words>(labels + i));
+        store(best + i, min(cost, old));
+    }
+}
+
+double surplus(const double* prices, const double* costs, size_t count) {
+    Doubles sums[vectors_per_tile] = {};
+    for (size_t first = 0; first < count; first += site_tile) {
+        for (size_t v = 0; v < vectors_per_tile; ++v) {
+            const size_t i = first + v * double_lanes;
+            sums[v] += max(load<Doubles>(prices + i) - load<Doubles>(costs + i), Doubles{});
+        }
+    }
+    return total(sums);
+}
+
+double weight_within(const double* distances, const double* weights, size_t count, double radius) {
+    Doubles sums[vectors_per_tile] = {};
+    for (size_t first = 0; first < count; first += site_tile) {
+        for (size_t v = 0; v < vectors_per_tile; ++v) {
+            const size_t i = first + v * double_lanes;
+            sums[v] +=
+                load<Doubles>(distances + i) <= radius ? load<Doubles>(weights + i) : Doubles{};
+        }
+    }
+    return total(sums);
+}
+
+void weights_beyond(const double* distances, const double* weights, size_t count, double radius,
+                    double* out) {
+    for (size_t i = 0; i < count; i += double_lanes)
+        store(out + i,
+              load<Doubles>(distances + i) >= radius ? load<Doubles>(weights + i) : Doubles{});
+}
+
+void count_served(const double* prices, const double* costs, size_t count, double* tally) {
+    for (size_t i = 0; i < count; i += double_lanes) {
+        const auto old = load<Doubles>(tally + i);
+        store(tally + i, load<Doubles>(costs + i) < load<Doubles>(prices + i) ? old - 1 : old);
+    }
+}
+
+// Bit i is set where a[i] < b[i], for `count` <= 64 values.
+std::uint64_t less_bits(const double* a, const double* b, size_t count) {
+    Words bits{}, lane_bit;
+    for (size_t lane = 0; lane < word_lanes; ++lane) lane_bit[lane] = std::uint64_t{1} << lane;
+    for (size_t i = 0; i < count; i += double_lanes, lane_bit <<= double_lanes)
+        bits = load<Doubles>(a + i) < load<Doubles>(b + i) ? bits | lane_bit : bits;
+    std::uint64_t all = 0;
+    for (size_t lane = 0; lane < word_lanes; ++lane) all |= bits[lane];
+    return all;
+}
+
+double swap_savings(const double* costs, const double* best, const double* second,
+                    const std::uint32_t* owners, size_t count, double* closing) {
+    // Only the few clients that prefer the site to their second best need a scattered update.
+    for (size_t first = 0; first < count; first += 64) {
+        auto bits = less_bits(costs + first, second + first, min<size_t>(64, count - first));
+        for (; bits; bits &= bits - 1) {
+            const size_t i = first + static_cast<size_t>(__builtin_ctzll(bits));
+            closing[owners[i]] -= second[i] - max(costs[i], best[i]);
+        }
+    }
+    return surplus(best, costs, count);
+}
+
+}  // namespace
+
+template <>
+const SiteKernels& compiled_kernels<SiteKernels, this_backend>() {
+    static constexpr SiteKernels table{distances<Euclidean>,
+                                       distances<Manhattan>,
+                                       distances<Chebyshev>,
+                                       distances<GreatCircle>,
+                                       shape,
+                                       keep_cheapest,
+                                       surplus,
+                                       weight_within,
+                                       weights_beyond,
+                                       count_served,
+                                       swap_savings};
+    return table;
+}
+
+}  // namespace usc::simd

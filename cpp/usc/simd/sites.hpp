@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace usc::simd {
+
+/// Points are stored in tiles of this many: all their first coordinates, then all their second.
+constexpr std::size_t site_tile = 16;
+
+/// Kernels on the costs of many clients at one site. Every `count` is a multiple of `site_tile`.
+struct SiteKernels {
+    using Distances = void (*)(const double* tiles, std::size_t count, std::size_t dimensions,
+                               const double* site, double* out);
+    Distances euclidean;
+    Distances manhattan;
+    Distances chebyshev;
+    /// The angle between unit vectors.
+    Distances great_circle;
+
+    /// Replaces each d by weight * (scale * max(d - slack, 0)), the bracket squared `squarings`
+    /// times. A scaled bracket is capped, so that five squarings stay finite.
+    void (*shape)(double* distances, const double* weights, std::size_t count, double slack,
+                  double scale, unsigned squarings);
+
+    /// Where `costs` is below `best`, copies it there and sets the label.
+    void (*keep_cheapest)(const double* costs, std::size_t count, std::int64_t label, double* best,
+                          std::int64_t* labels);
+
+    /// The sum of max(prices - costs, 0).
+    double (*surplus)(const double* prices, const double* costs, std::size_t count);
+
+    /// The sum of the weights whose distance is at most `radius`.
+    double (*weight_within)(const double* distances, const double* weights, std::size_t count,
+                            double radius);
+
+    /// Writes each weight whose distance is at least `radius`, and 0 for the others.
+    void (*weights_beyond)(const double* distances, const double* weights, std::size_t count,
+                           double radius, double* out);
+
+    /// Subtracts 1 from `tally` wherever `costs` is below `prices`.
+    void (*count_served)(const double* prices, const double* costs, std::size_t count,
+                         double* tally);
+
+    /// What opening a site saves, given each client's best and second best cost. Subtracts from
+    /// `closing[owner]` what the site also spares those clients if their owner closes.
+    double (*swap_savings)(const double* costs, const double* best, const double* second,
+                           const std::uint32_t* owners, std::size_t count, double* closing);
+};
+
+}  // namespace usc::simd

@@ -1,0 +1,202 @@
+"""What every method that chooses centers returns."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._data import DataLike, Schema, as_data
+from .._frozen import Frozen
+from .._run import running
+from .._tables import object_table, table
+from .._text import Overview, counted, with_spread
+from .._types import Floats, Ints
+from . import arguments
+
+_SHOWN_CENTERS, _SHOWN_COLUMNS = 12, 6
+
+
+def _rounded_up(value: float, digits: int) -> str:
+    """A claim must not get stronger by being shortened."""
+    step = 10.0 ** (math.floor(math.log10(value)) - digits + 1)
+    return f"{math.ceil(value / step) * step:.12g}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CenterResult(Frozen):
+    """Centers, the objects that they serve, and what is known of their quality.
+
+    Attributes
+    ----------
+    centers : (centers, d) array
+        For data made by ``from_distances``, an array of column numbers. Centers repeat if there
+        are fewer than k places to put them.
+    center_indices : array of int or None
+        Each center's row among the candidates. For ``candidates="locations"`` it counts through
+        all objects' locations in order. None if centers could be anywhere.
+    labels : array of int
+        Each object's center. Without assignment, the one that would suit it best.
+    cost : float
+        The expected cost over all possible worlds.
+    lower_bound : float or None
+        No k centers cost less. None unless it was asked for or needed.
+    k : int
+        The number of centers asked for, to which the bound and the guarantee refer.
+    objective : {"means", "median", "center"}
+    metric : str
+        ``"given"`` for data made by ``from_distances``.
+    assigned : bool
+        Whether each object keeps one center wherever it appears.
+    standard_error : float or None
+        That of `cost`, if it had to be estimated by sampling. None if it is exact.
+    solved_on_sample : bool
+        Whether the centers were chosen on samples of the pdfs. The lower bound then allows three
+        standard errors for that, and the guarantee is about the sample.
+    epsilon : float or None
+    epsilon_proved : bool or None
+        Whether the ratio that `epsilon` asked for was proved before the budget ran out.
+    guarantee : float or None
+        From the two guaranteed k-center methods: `cost` is at most this times the best cost of k
+        candidates.
+    """
+
+    centers: Floats | Ints
+    center_indices: Ints | None
+    labels: Ints
+    cost: float
+    lower_bound: float | None
+    k: int
+    objective: str
+    metric: str
+    assigned: bool
+    standard_error: float | None
+    solved_on_sample: bool
+    epsilon: float | None
+    epsilon_proved: bool | None
+    guarantee: float | None
+    _schema: Schema
+    # A sample of each fitted column, which stands in for new objects' missing values.
+    _stand_ins: Floats
+
+    @property
+    def sampled(self) -> bool:
+        """Whether `cost` is an estimate."""
+        return self.standard_error is not None
+
+    @property
+    def gap(self) -> float | None:
+        """``cost / lower_bound - 1``: at most how far from the best possible the cost is."""
+        if self.lower_bound is None:
+            return None
+        if self.cost == self.lower_bound:
+            return 0.0
+        return self.cost / self.lower_bound - 1 if self.lower_bound > 0 else math.inf
+
+    @property
+    def sizes(self) -> Ints:
+        """How many objects have each label."""
+        return np.bincount(self.labels, minlength=len(self.centers))
+
+    def predict(self, data: DataLike, *, n_threads: int | None = None) -> Ints:
+        """The center at which each new object's expected cost is least.
+
+        For k-center that is the expected fourth power of the distance, which heeds an object's
+        far locations. A missing value stands for the fitted column's distribution.
+        """
+        objects = as_data(data, distances=True, fitted=self._schema)
+        if (objects._pdfs.kind == "distances") != (self.metric == arguments.GIVEN):
+            fitted = "distances" if self.metric == arguments.GIVEN else "coordinates"
+            raise ValueError(f"data must hold {fitted}, as the fitted data did")
+        metric = _core.centers.Metric.__members__[arguments.metric_for(objects, self.metric)]
+        objective = _core.centers.Objective.__members__[self.objective]
+        centers = self.centers.astype(np.float64).reshape(len(self.centers), -1)
+        with running("predict", 0, n_threads, False) as run:
+            return _core.centers.label_objects(
+                objects._objects, self._stand_ins, metric, centers, objective, run
+            )
+
+    def to_frame(self) -> Any:
+        """A frame with a row per object: its ids and its `label`."""
+        return object_table(self._schema, {"label": self.labels})
+
+    def _columns(self, features: int) -> dict[str, Any]:
+        names = () if self.metric == arguments.GIVEN else self._schema.feature_names[:features]
+        own = {"center": np.arange(len(self.centers)), "size": self.sizes}
+        if self.center_indices is not None:
+            own["candidate"] = self.center_indices
+        columns = {}
+        for name, cells in own.items():
+            while name in names:
+                name += "_"
+            columns[name] = cells
+        return columns | {name: self.centers[:, j] for j, name in enumerate(names)}
+
+    def centers_frame(self) -> Any:
+        """A frame with a row per center: its number, its `size`, its `candidate` and its place."""
+        return table(self._schema, self._columns(self._schema.n_features))
+
+    def _quality(self) -> str | None:
+        gap = self.gap
+        best = "the best possible"
+        if len(self.centers) > self.k:
+            best += f" with {counted(self.k, 'center')}"
+        if gap is None:
+            return None
+        if gap < -1e-8:
+            return f"cheaper than {best}"
+        if gap <= 1e-8:
+            return best if len(self.centers) <= self.k else f"as cheap as {best}"
+        if gap < 1:
+            return f"within {_rounded_up(max(100 * gap, 0.001), 2)}% of {best}"
+        if math.isfinite(gap):
+            return f"at most {_rounded_up(1 + gap, 3)} times {best}"
+        return "no bound above zero was found"
+
+    def _shortfall(self) -> str:
+        return (
+            f"the budget ran out before epsilon={self.epsilon:g} was proved; what is known: "
+            f"{self._quality() or 'nothing'}"
+        )
+
+    def _notes(self) -> list[str]:
+        cost = f"{self.cost:.6g}"
+        if self.standard_error is not None:
+            cost = f"{with_spread(self.cost, self.standard_error)} (sampled)"
+        notes = [f"expected cost{' in km' * (self.metric == 'haversine')}: {cost}"]
+        if self.lower_bound is not None:
+            allowance = ", allowing three standard errors" if self.solved_on_sample else ""
+            notes.append(f"{self._quality()} (lower bound {self.lower_bound:.6g}{allowance})")
+        if self.guarantee is not None:
+            notes.append(
+                f"guarantee: at most {_rounded_up(self.guarantee * (1 - 1e-12), 4)} times the best "
+                f"cost of {counted(self.k, 'candidate')}{' on the sample' * self.solved_on_sample}"
+            )
+        if self.epsilon_proved is False:
+            notes.append(f"the budget ran out before epsilon={self.epsilon:g} was proved")
+        elif self.epsilon_proved and self.guarantee is None:
+            notes.append(f"epsilon={self.epsilon:g} is proved")
+        return notes
+
+    def _overview(self, centers: int, features: int) -> Overview:
+        heading = (
+            f"CenterResult({'assigned' if self.assigned else 'unassigned'} k-{self.objective}, "
+            f"{counted(len(self.centers), 'center')}, {counted(len(self.labels), 'object')}, "
+            f"{self.metric} distance)"
+        )
+        columns = {name: cells[:centers] for name, cells in self._columns(features).items()}
+        cut = len(self.centers) > centers or self.centers[0].size > features
+        return Overview(heading, columns, ["... see summary() for all"] * cut + self._notes())
+
+    def summary(self) -> str:
+        """A table of all centers, then the cost and what is proved about it."""
+        return self._overview(len(self.centers), self._schema.n_features).text()
+
+    def __repr__(self) -> str:
+        return self._overview(_SHOWN_CENTERS, _SHOWN_COLUMNS).text()
+
+    def _repr_html_(self) -> str:
+        return self._overview(_SHOWN_CENTERS, _SHOWN_COLUMNS).html()

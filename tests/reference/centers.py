@@ -1,0 +1,101 @@
+"""Costs by listing every possible world, and optima by trying every solution."""
+
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+
+import usc_native as usc
+
+METRICS = ("euclidean", "manhattan", "chebyshev", "haversine")
+EARTH_RADIUS = 6371.0088
+
+
+def distances(places, centers, metric="euclidean"):
+    a, b = np.asarray(places, float)[:, None], np.asarray(centers, float)[None]
+    if metric != "haversine":
+        order = {"euclidean": 2, "manhattan": 1, "chebyshev": np.inf}[metric]
+        return np.linalg.norm(a - b, order, axis=2)
+    a, b = np.radians(a), np.radians(b)
+    half = np.sin((a - b) / 2) ** 2
+    chord = np.sqrt(half[..., 0] + np.cos(a[..., 0]) * np.cos(b[..., 0]) * half[..., 1])
+    return 2 * EARTH_RADIUS * np.arcsin(np.minimum(chord, 1))
+
+
+@dataclass
+class Instance:
+    """A few objects with discrete pdfs."""
+
+    samples: list
+    weights: list
+    metric: str = "euclidean"
+
+    def __post_init__(self):
+        self.places = np.concatenate(self.samples)
+        self.owners = np.repeat(np.arange(len(self.samples)), [len(s) for s in self.samples])
+        # A world picks a location for each object, or -1 if it is absent.
+        options = [[*np.flatnonzero(self.owners == i), -1] for i in range(len(self.samples))]
+        chances = [[*w, max(0.0, 1 - w.sum())] for w in self.weights]
+        self.worlds = np.array(list(product(*options)))
+        self.chances = np.prod(list(product(*chances)), axis=1)
+
+    @property
+    def data(self):
+        return usc.UncertainData.from_samples(self.samples, self.weights)
+
+    @property
+    def is_points(self):
+        return len(self.places) == len(self.samples)
+
+    def as_distances(self, sites):
+        table = distances(self.places, sites, self.metric)
+        return usc.UncertainData.from_distances(table, np.concatenate(self.weights), self.owners)
+
+    def _cost_of(self, reached, objective):
+        """For one or many rows of a distance per location."""
+        present = np.where(self.worlds >= 0, reached[..., self.worlds], 0.0)
+        if objective == "center":
+            return present.max(axis=-1) @ self.chances
+        return (present ** (2 if objective == "means" else 1)).sum(axis=-1) @ self.chances
+
+    def cost(self, centers, objective, labels=None):
+        table = distances(self.places, centers, self.metric)
+        if labels is None:
+            return self._cost_of(table.min(axis=1), objective)
+        return self._cost_of(
+            table[np.arange(len(table)), np.asarray(labels)[self.owners]], objective
+        )
+
+    def optimum(self, sites, k, objective, assigned):
+        table, k = distances(self.places, sites, self.metric), min(k, len(sites))
+        subsets = np.array(list(combinations(range(len(sites)), k)))
+        if not assigned or self.is_points:
+            return self._cost_of(table[:, subsets].min(axis=2).T, objective).min()
+        labelings = np.array(list(product(range(k), repeat=len(self.samples))))[:, self.owners]
+        rows = np.arange(len(table))
+        return min(self._cost_of(table[rows, s[labelings]], objective).min() for s in subsets)
+
+
+def random_instance(seed, metric=None, pdfs=None):
+    """Often awkward: probabilities of 0, 1 or 1e-12, and locations that coincide."""
+    rng = np.random.default_rng(seed)
+    metric = metric or METRICS[rng.integers(4)]
+    pdfs = rng.random() < 0.5 if pdfs is None else pdfs
+    n = rng.integers(1, 5 if pdfs else 9)
+    d = 2 if metric == "haversine" else rng.integers(1, 4)
+    on_grid, style = rng.random() < 0.3, rng.integers(4)
+    samples, weights = [], []
+    for _ in range(n):
+        count = rng.integers(1, 4) if pdfs else 1
+        unit = rng.integers(0, 3, (count, d)) / 2 if on_grid else rng.random((count, d))
+        samples.append((unit - 0.5) * ([150, 300] if metric == "haversine" else 10))
+        mass = [1.0, rng.random(), 1e-12 * rng.random(), rng.choice([0, 1, 1e-12, 0.5])][style]
+        weights.append(mass * np.diff([0, *np.sort(rng.integers(0, 9, count - 1)), 8]) / 8)
+    return Instance(samples, weights, metric)
+
+
+def farthest_first(places, k):
+    chosen = [0]
+    while len(chosen) < k:
+        chosen.append(distances(places, places[chosen]).min(axis=1).argmax())
+    return places[chosen]
