@@ -17,12 +17,17 @@ def listing(items: Sequence[str], limit: int = 12) -> str:
     return f"{', '.join(items[:limit])} and {len(items) - limit:,} more"
 
 
+def rounded(value: float, spread: float, digits: int = 3) -> str:
+    """A value, down to the decimal place that shows `spread` with this many digits."""
+    if 0 < spread < math.inf and 0 < abs(value) < math.inf:
+        digits += max(0, math.floor(math.log10(abs(value))) - math.floor(math.log10(spread)))
+        # Written again, so that 1200 does not come out as 1.2e+03.
+        return f"{float(f'{value:.{min(digits, 15)}g}'):.15g}"
+    return f"{value:.10g}"
+
+
 def with_spread(center: float, spread: float) -> str:
-    """A center and its spread, with as many digits as the spread makes meaningful."""
-    digits = 6
-    if 0 < spread < math.inf and 0 < abs(center) < math.inf:
-        digits = math.floor(math.log10(abs(center))) - math.floor(math.log10(spread)) + 3
-    return f"{center:.{min(max(digits, 3), 15)}g} +/- {spread:.3g}"
+    return f"{rounded(center, spread)} +/- {rounded(spread, spread)}"
 
 
 def _cell(value: object) -> str:

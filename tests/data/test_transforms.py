@@ -78,3 +78,11 @@ def test_overflow_and_unknown_columns_are_refused():
         KINDS["points"].rescale(1e308)
     with pytest.raises(ValueError, match="factor names the column 'c'"):
         KINDS["points"].rescale({"c": 2})
+
+
+def test_a_cautious_error_is_chosen_again_on_the_logarithmic_scale():
+    with pytest.warns(UserWarning, match="1 value has no error"):
+        data = UncertainData.from_gaussian([[5.0], [2.0], [1000.0]], [[0], [np.nan], [100]])
+    logged = data[1:].log10()
+    assert data.std[1] == 100
+    assert_allclose(logged.std[0], logged.std[1])

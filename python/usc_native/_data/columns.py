@@ -118,7 +118,8 @@ def as_ids(column: Column) -> NDArray[Any]:
             row = np.argmax(rounded)
             raise ValueError(
                 f"{column.title} holds floats too large to be exact ids, such as {cells[row]} at "
-                f"row {row}; read it as integers or text (dtype='Int64' in pandas)"
+                f"row {row}; read it as integers or text (in pandas, where one empty cell "
+                "turns integers into floats, with dtype='Int64')"
             )
     if cells.dtype.kind == "S":
         cells = np.char.decode(cells, "utf-8", "backslashreplace")

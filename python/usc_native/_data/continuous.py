@@ -7,7 +7,7 @@ from .._types import Bools, Floats
 from .arrays import STACK, TABLE, as_floats, broadcast, measurements, refuse, row_blocks
 from .discrete import presence_of
 from .pdfs import Continuous, Pdfs, simplest
-from .unknown_errors import complete_errors, warn_of_unknown_errors
+from .unknown_errors import Assumed, complete_errors, warn_of_unknown_errors
 
 _MATRICES = ("row", "column", "column")
 
@@ -65,10 +65,10 @@ def _split_covariance(cov: object, mean: Floats) -> tuple[Floats, Floats | None]
     return std, factor_correlations("cov", matrices) if correlated else None
 
 
-def _gaussian(mean: Floats, std: Floats, factors: Floats | None, probability: object) -> Pdfs:
+def _gaussian(mean: Floats, std: Floats, factors: Floats | None, probability: object, assumed: Assumed) -> Pdfs:
     uniform = np.zeros(mean.shape[1], dtype=bool)
     presence = presence_of(probability, len(mean))
-    return simplest(Continuous(mean, std, None, uniform, factors, presence))
+    return simplest(Continuous(mean, std, None, uniform, factors, presence, assumed.cells))
 
 
 def from_gaussian(mean: object, std: object, cov: object, probability: object) -> Pdfs:
@@ -80,8 +80,9 @@ def from_gaussian(mean: object, std: object, cov: object, probability: object) -
         std, factors = _split_covariance(cov, location)
     errors = broadcast("std", std, location.shape)
     refuse("std", errors, (errors < 0) | np.isinf(errors), "must be finite and zero or more", TABLE)
-    warn_of_unknown_errors(complete_errors(location, errors), "no error")
-    return _gaussian(location, errors, factors, probability)
+    assumed = complete_errors(location, errors)
+    warn_of_unknown_errors(assumed.counts, "no error")
+    return _gaussian(location, errors, factors, probability, assumed)
 
 
 def from_intervals(low: object, high: object, probability: object) -> Pdfs:
@@ -111,5 +112,6 @@ def from_replicates(values: object) -> Pdfs:
     freedom = replicates - 1 - absent
     errors = moments.std
     errors /= np.sqrt(np.where(freedom > 0, freedom, np.nan))
-    warn_of_unknown_errors(complete_errors(moments.mean, errors), "only one replicate")
-    return _gaussian(moments.mean, errors, None, None)
+    assumed = complete_errors(moments.mean, errors)
+    warn_of_unknown_errors(assumed.counts, "only one replicate")
+    return _gaussian(moments.mean, errors, None, None, assumed)

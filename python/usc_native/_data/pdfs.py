@@ -71,6 +71,8 @@ class Continuous:
     # (n, d, d), or (d, d) if shared.
     factors: Floats | None = None
     presence: Floats | None = None
+    # The values that came with no error, and were given a cautious one.
+    assumed: Bools | None = None
 
     @property
     def kind(self) -> str:
@@ -87,6 +89,7 @@ class Continuous:
             self.uniform,
             self.factors if shared else _rows(self.factors, rows),
             _rows(self.presence, rows),
+            None if self.assumed is None else self.assumed[rows],
         )
 
     def to_core(self, run: _core.Run) -> _core.data.Objects:

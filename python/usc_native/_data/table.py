@@ -121,6 +121,8 @@ class Table:
         close = get_close_matches(str(name).strip().lower(), folded, n=3, cutoff=0.75)
         hint = "the closest names are" if close else "its columns are"
         shown = listing([repr(x) for x in [folded[key] for key in close] or self.names])
+        if len(self.names) == 1 and not close:
+            remedy = ". If the file has more, tell your reader its separator and its header row"
         raise ValueError(
             f"{argument} names the column {name!r}, which the frame does not have; "
             f"{hint} {shown}{remedy}"

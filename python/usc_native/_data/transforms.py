@@ -13,6 +13,7 @@ from .._types import Bools, Floats
 from .arrays import broadcast, refuse, row_blocks
 from .pdfs import Continuous, Discrete, Pdfs
 from .schema import Moments, Schema
+from .unknown_errors import complete_errors
 
 
 def per_column(schema: Schema, argument: str, given: object, default: float) -> Floats:
@@ -111,6 +112,11 @@ def _log_densities(pdfs: Continuous, picked: Bools, unit: float) -> Continuous:
         np.divide(up, unit, out=above[rows], where=picked)
     symmetric = pdfs.above is None and not (pdfs.below[:, picked] > 0).any()
     location = _log_values(pdfs.location, picked, unit)
+    if pdfs.assumed is not None:
+        # An error that is cautious for a column's large values would swamp its small ones here.
+        for errors in (below, above):
+            np.putmask(errors, pdfs.assumed & picked, np.nan)
+        complete_errors(location, below, above)
     return replace(pdfs, location=location, below=below, above=None if symmetric else above)
 
 
@@ -125,7 +131,8 @@ def logarithm(pdfs: Pdfs, schema: Schema, columns: object, base: float) -> tuple
     else:
         _require_positive(pdfs.location, picked, pdfs, names, "value")
         if (bounded := picked & pdfs.uniform).any():
-            _require_positive(pdfs.location - pdfs.below, bounded, pdfs, names, "lower bound")
+            given = bounded if pdfs.assumed is None else bounded & ~pdfs.assumed
+            _require_positive(pdfs.location - pdfs.below, given, pdfs, names, "lower bound")
         pdfs = _log_densities(pdfs, picked, unit)
     if schema.given_names is None:
         return pdfs, schema

@@ -335,7 +335,8 @@ class UncertainData:
 
         Samples, bounds and the ends of error bars are mapped exactly, so errors become asymmetric.
         A lower bar that would span more than a factor of ten, and more than the upper bar, is cut
-        there. A column ``mass`` is renamed ``log10(mass)``.
+        there. Values that came with no error get a cautious one anew, on the new scale. A column
+        ``mass`` is renamed ``log10(mass)``.
         """
         return self._of(*transforms.logarithm(self._pdfs, self._schema, columns, 10))
 

@@ -2,14 +2,22 @@
 
 import warnings
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from .._text import counted, listing
-from .._types import Floats, Ints
+from .._types import Bools, Floats, Ints
 from .arrays import row_blocks
 
 _CAUTIOUS_QUANTILE = 0.95
+
+
+class Assumed(NamedTuple):
+    # By column, the values whose error was not known on one side or both.
+    counts: Ints
+    # The values that had no error at all, unless there are none.
+    cells: Bools | None
 
 
 def _cautious_error(values: Floats, errors: Floats) -> float:
@@ -21,21 +29,23 @@ def _cautious_error(values: Floats, errors: Floats) -> float:
     return float(high / 2 - low / 2)
 
 
-def complete_errors(values: Floats, below: Floats, above: Floats | None = None) -> Ints:
-    """Give a cautious error to each value that has none, in place, and count them by column.
+def complete_errors(values: Floats, below: Floats, above: Floats | None = None) -> Assumed:
+    """Give a cautious error to each value that has none, in place.
 
     The errors of a missing value become NaN.
     """
     sides = [below] if above is None else [below, above]
     counts = np.zeros(values.shape[1], dtype=np.int64)
     if not any(np.isnan(matrix.min()) for matrix in (values, *sides)):
-        return counts
+        return Assumed(counts, None)
+    cells = np.empty(values.shape, dtype=bool)
     for rows in row_blocks(*values.shape):
         missing = np.isnan(values[rows])
         for errors in sides:
             np.putmask(errors[rows], missing, np.nan)
-        unknown = (np.isnan(below[rows]) | np.isnan(sides[-1][rows])) ^ missing
-        counts += np.count_nonzero(unknown, axis=0)
+        no_minus, no_plus = np.isnan(below[rows]), np.isnan(sides[-1][rows])
+        counts += np.count_nonzero((no_minus | no_plus) ^ missing, axis=0)
+        cells[rows] = (no_minus & no_plus) ^ missing
     if counts.any():
         cautious = np.zeros((len(sides), len(counts)))
         for j in np.flatnonzero(counts):
@@ -46,7 +56,7 @@ def complete_errors(values: Floats, below: Floats, above: Floats | None = None) 
             for errors, assumed in zip(sides, cautious, strict=True):
                 unknown = np.isnan(errors[rows]) ^ np.isnan(values[rows])
                 np.putmask(errors[rows], unknown, np.fmax(assumed, other_side))
-    return counts
+    return Assumed(counts, cells if cells.any() else None)
 
 
 def warn_of_unknown_errors(

@@ -157,5 +157,6 @@ def from_frame(
     factors, unknown_correlations = None, 0
     if correlated:
         factors, unknown_correlations = _correlation_factors(table, correlated, location)
-    warn_of_unknown_errors(assumed, "no error", schema.feature_names, unknown_correlations)
-    return simplest(Continuous(location, below, above, uniform, factors, presence)), schema
+    warn_of_unknown_errors(assumed.counts, "no error", schema.feature_names, unknown_correlations)
+    pdfs = Continuous(location, below, above, uniform, factors, presence, assumed.cells)
+    return simplest(pdfs), schema
