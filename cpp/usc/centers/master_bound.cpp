@@ -1,6 +1,8 @@
 #include "usc/centers/master_bound.hpp"
 
 #include <numeric>
+#include <tuple>
+#include <utility>
 
 #include "usc/centers/sites.hpp"
 #include "usc/support/parallel.hpp"
@@ -125,46 +127,71 @@ double PriceAscent::climb(const std::vector<const double*>& columns, size_t forc
 MasterBound::MasterBound(const CostTable& table, size_t k, PriceAscent ascent, Run& run)
     : table_(table),
       k_(std::min(k, table.sites())),
-      width_(std::min(table.sites(), std::max<size_t>(192, 4 * k))),
+      width_(std::min(table.sites(), 256 + 6 * k)),
       // Climbing and looking at all sites get about equal shares of the work.
-      steps_(steps_within(static_cast<double>(table.sites() * table.column_work()),
-                          2 * width_ * table.height(), 40, 100)),
+      steps_(steps_within(static_cast<double>(table.sites() * table.column_work()), 2 * width_ * table.height(), 25, 100)),
       ascent_(std::move(ascent)),
       deficits_(table.sites()),
+      // Sites from all over the data keep the prices from running away where no site is watched.
+      working_(Random(run.seed(), 7).subset(table.sites(), width_)),
+      columns_(width_),
+      credit_(width_),
       scratch_(width_) {
     price(run);
 }
 
 size_t MasterBound::stage_work() const {
-    return table_.sites() * table_.column_work() +
-           steps_ * (2 * table_.height() + 150) * (width_ + k_ + 20);
+    return table_.sites() * table_.column_work() + steps_ * (2 * table_.height() + 150) * (width_ + k_ + 20);
 }
 
-void MasterBound::price(Run& run) {
+double MasterBound::price(Run& run) {
     const Column& prices = ascent_.prices();
     table_.for_each(run, [&](size_t site, const double* column) {
         deficits_[site] = -site_kernels().surplus(prices.data(), column, prices.size());
     });
     double surplus = 0;
-    for (const size_t site : smallest(deficits_.data(), deficits_.size(), k_))
-        surplus -= deficits_[site];
-    value_ = std::max(value_, bound_from(prices, surplus));
+    for (const size_t site : smallest(deficits_.data(), deficits_.size(), k_)) surplus -= deficits_[site];
+    const double value = bound_from(prices, surplus);
+    value_ = std::max(value_, value);
+    return value;
+}
+
+void MasterBound::renew(Run& run) {
+    std::vector<double> outside = deficits_, inside(width_);
+    for (size_t c = 0; c < width_; ++c) inside[c] = std::exchange(outside[working_[c]], HUGE_VAL);
+    const double level = inside[smallest(inside.data(), width_, k_).back()];
+    const auto above = static_cast<size_t>(std::count_if(outside.begin(), outside.end(), [&](double deficit) { return deficit < level; }));
+    const std::vector<size_t> ranked = smallest(outside.data(), outside.size(), above);
+    std::vector<size_t> slots = numbers_below(width_);
+    std::sort(slots.begin(), slots.end(), [&](size_t a, size_t b) {
+        return std::tuple(credit_[a], -inside[a], a) < std::tuple(credit_[b], -inside[b], b);
+    });
+    // The very best are all neighbours, so the picks thin out down the whole ranking.
+    const size_t count = std::min(above, width_ / 5);
+    for (size_t pick = 0; pick < count; ++pick) {
+        working_[slots[pick]] = ranked[pick + (above - count) * pick * pick / (count * count)];
+        columns_[slots[pick]] = nullptr;
+        credit_[slots[pick]] = 0.01;
+    }
+    parallel_blocks(run, width_, block_size(table_.column_work() / 16), [&](size_t begin, size_t end, size_t) {
+        for (size_t c = begin; c < end; ++c) {
+            if (!columns_[c]) columns_[c] = table_.column(working_[c], scratch_[c]);
+        }
+    });
 }
 
 void MasterBound::raise(double target, double enough, Run& run) {
-    const std::vector<size_t> working = smallest(deficits_.data(), deficits_.size(), width_);
-    std::vector<const double*> columns(width_);
-    parallel_blocks(run, width_, block_size(table_.column_work() / 16),
-                    [&](size_t begin, size_t end, size_t) {
-                        for (size_t c = begin; c < end; ++c)
-                            columns[c] = table_.column(working[c], scratch_[c]);
-                    });
-    ascent_.climb(columns, 0, k_, target, enough, steps_, run);
-    std::vector<double> unused = ascent_.usage();
-    for (double& share : unused) share = -share;
+    renew(run);
+    const double hoped = ascent_.climb(columns_, 0, k_, target, enough, steps_, run);
+    std::vector<double> unused(width_);
+    for (size_t c = 0; c < width_; ++c) {
+        unused[c] = -ascent_.usage()[c];
+        credit_[c] = 0.7 * credit_[c] + ascent_.usage()[c];
+    }
     favourites_ = smallest(unused.data(), width_, k_);
-    for (size_t& site : favourites_) site = working[site];
-    price(run);
+    for (size_t& site : favourites_) site = working_[site];
+    // Sites outside the working set spoilt the climb, so there is further to go than it seemed.
+    if (const double reached = price(run); hoped - reached > 0.1 * (target - reached)) ascent_.quicken();
 }
 
 }  // namespace usc::centers

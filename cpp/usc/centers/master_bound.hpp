@@ -38,8 +38,8 @@ class PriceAscent {
     size_t failures_ = 0;
 };
 
-/// The bound for a whole table, in linear memory: it climbs on the sites of most surplus, and looks
-/// at all of them only between climbs.
+/// The bound for a whole table, in linear memory: it climbs on a working set of sites, and looks at
+/// all of them only between climbs.
 class MasterBound {
   public:
     MasterBound(const CostTable& table, size_t k, PriceAscent ascent, Run& run);
@@ -58,7 +58,9 @@ class MasterBound {
     const std::vector<size_t>& favourites() const { return favourites_; }
 
   private:
-    void price(Run& run);
+    double price(Run& run);
+    /// Exchanges the least useful working sites for outside ones with a high surplus.
+    void renew(Run& run);
 
     const CostTable& table_;
     size_t k_, width_, steps_;
@@ -66,6 +68,10 @@ class MasterBound {
     double value_ = 0;
     std::vector<double> deficits_;
     std::vector<size_t> favourites_;
+    // For each working site: its number, its column, and its usage in recent climbs.
+    std::vector<size_t> working_;
+    std::vector<const double*> columns_;
+    std::vector<double> credit_;
     std::vector<Column> scratch_;
 };
 

@@ -135,7 +135,7 @@ class RadiusBound {
     }
 
     void climb(MasterBound& master, double target, double enough, double work) const {
-        const size_t stages = steps_within(work, master.stage_work(), 3, 25);
+        const size_t stages = steps_within(work, master.stage_work(), 4, 40);
         for (size_t stage = 0; stage < stages && master.value() < enough && !master.stalled();
              ++stage)
             master.raise(target, enough, run_);

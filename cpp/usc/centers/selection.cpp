@@ -5,7 +5,7 @@
 namespace usc::centers {
 namespace {
 
-constexpr size_t most_stages = 80, steps_per_node = 80, deepest = 500;
+constexpr size_t most_stages = 120, steps_per_node = 80, deepest = 500;
 
 void try_start(SwapSearch& search, const std::vector<size_t>& open, Run& run) {
     SwapSearch trial(search.table(), open, run);
