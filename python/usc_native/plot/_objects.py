@@ -1,0 +1,262 @@
+"""Plots that show each object in a plane of two columns."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.patheffects import withStroke
+
+from .. import _checks
+from .._data import DataLike, UncertainData
+from .._data.pdfs import Continuous, Discrete
+from .._text import counted, listing
+from .._types import Floats, Ints
+from . import _common
+from ._common import Labelled, colours, thinned
+
+if TYPE_CHECKING:
+    from .._centers.result import CenterResult
+    from .._subspace.result import SubspaceCluster, SubspaceResult
+
+Columns = Sequence[str | int] | None
+
+
+def _plane(data: UncertainData, columns: Columns, preferred: Sequence[int]) -> list[int]:
+    """The numbers of the x and the y column. With x alone, y is the row number."""
+    if columns is None:
+        return list(dict.fromkeys([*preferred, *range(data.shape[1])]))[:2]
+    plane = data._schema.column_numbers("columns", columns)
+    if len(plane) > 2:
+        raise ValueError(f"columns must name an x and a y column, not {len(plane)} columns")
+    return plane
+
+
+def _tightest(data: UncertainData, members: Ints, columns: Ints) -> list[int]:
+    """The columns in order of how well they would show these members."""
+    spread = _common.relative_spread(data, members)[columns]
+    sparse = np.isnan(data.mean[np.ix_(thinned(members, 5000), columns)]).mean(axis=0) > 0.5
+    return [int(j) for j in columns[np.lexsort([spread, sparse])]]
+
+
+def _most_telling(data: UncertainData, labels: Ints) -> list[int]:
+    """The two columns in which the clusters' mean ranks differ most."""
+    rows = thinned(np.flatnonzero(labels >= 0), 5000)
+    explained = []
+    for column in data.mean[rows].T:
+        known = ~np.isnan(column)
+        ordered, own = np.sort(column[known]), labels[rows][known]
+        ranks = sum(np.searchsorted(ordered, column[known], side) for side in ("left", "right"))
+        sums = np.bincount(own, ranks / max(len(own), 1) - 1)
+        explained.append(np.sum(sums**2 / np.maximum(np.bincount(own), 1)))
+    return sorted(np.argsort(np.negative(explained), kind="stable")[:2].tolist())
+
+
+def _error_bars(data: UncertainData, rows: Ints, plane: list[int]) -> list[Floats]:
+    """The places of these objects, and the lengths of their bars below and above."""
+    pdfs = data._pdfs
+    parts = (data.mean, data.std, data.std)
+    if isinstance(pdfs, Continuous):
+        parts = (pdfs.location, pdfs.below, pdfs.below if pdfs.above is None else pdfs.above)
+    bars = [part[np.ix_(rows, plane)] for part in parts]
+    if len(plane) == 1:
+        heights = (rows, 0 * rows, 0 * rows)
+        bars = [np.column_stack(pair) for pair in zip(bars, heights, strict=True)]
+    return bars
+
+
+def _draw_points(ax: Axes, places: Floats, colour: Floats, crowd: int, zorder: int = 2) -> None:
+    size = float(np.clip(6000 / max(crowd, 1), 4, 24))
+    ax.scatter(*places.T, s=size, c=colour, linewidths=0, zorder=zorder, rasterized=crowd > 2000)
+
+
+def _draw_objects(
+    ax: Axes, data: UncertainData, rows: Ints, plane: list[int], colour: Floats
+) -> Floats:
+    """Draw points with error bars, and return the places of those that have both values."""
+    places, below, above = _error_bars(data, rows, plane)
+    known = ~np.isnan(places).any(axis=1)
+    places, below, above, colour = places[known], below[known], above[known], colour[known]
+    faint = colour * [1, 1, 1, np.clip(12 / np.sqrt(len(places) + 1), 0.2, 0.6)]
+    for axis, direction in enumerate(np.eye(2)):
+        ends = np.stack([places - below * direction, places + above * direction], axis=1)
+        uncertain = below[:, axis] + above[:, axis] > 0
+        bars = LineCollection(list(ends[uncertain]), colors=faint[uncertain], linewidths=0.8)
+        bars.set(zorder=1.5, rasterized=len(places) > 2000)
+        # One huge error must not squeeze all the points into a corner.
+        ax.add_collection(bars, autolim=False)
+    _draw_points(ax, places, colour, len(places))
+    return places
+
+
+def _label(ax: Axes, data: UncertainData, plane: list[int], shown: int, of: int, noun: str) -> None:
+    scale = ", standardized" if data._schema.standardized else ""
+    names = [data.feature_names[j] + scale for j in plane]
+    ax.set_xlabel(names[0], parse_math=False)
+    ax.set_ylabel(names[1] if len(names) > 1 else "row", parse_math=False)
+    if shown < of:
+        note = f"{shown:,} of {counted(of, noun)} shown"
+        paper = {"facecolor": ax.get_facecolor(), "alpha": 0.8, "linewidth": 0, "pad": 1}
+        ax.text(
+            0.99,
+            0.01,
+            note,
+            transform=ax.transAxes,
+            ha="right",
+            va="bottom",
+            size="small",
+            bbox=paper,
+        )
+
+
+def _draw_labelled(
+    ax: Axes, data: UncertainData, labels: Ints, plane: list[int], max_objects: int
+) -> None:
+    rows = thinned(np.arange(len(data)), _checks.integer("max_objects", max_objects, 1))
+    rows = rows[np.argsort(labels[rows] >= 0, kind="stable")]
+    shown = _draw_objects(ax, data, rows, plane, colours(labels[rows]))
+    _label(ax, data, plane, len(shown), len(data), "object")
+
+
+def scatter(
+    result: Labelled,
+    data: DataLike,
+    columns: Columns = None,
+    *,
+    max_objects: int = 10_000,
+    ax: Axes | None = None,
+) -> Axes:
+    """All objects in two columns, with error bars, coloured by label.
+
+    Parameters
+    ----------
+    result : the result of any algorithm
+    data : the data that was clustered
+    columns : pair of names or numbers, optional
+        By default the two that tell the clusters apart best.
+    max_objects : int
+        Beyond this many, a fixed random sample is drawn.
+    """
+    data = _common.clustered_data(result, data)
+    plane = _plane(data, columns, _most_telling(data, result.labels))
+    ax = _common.axes(ax)
+    _draw_labelled(ax, data, result.labels, plane, max_objects)
+    _common.legend_of_clusters(ax, np.unique(result.labels).tolist())
+    return ax
+
+
+def cluster(
+    result: SubspaceResult[SubspaceCluster],
+    data: DataLike,
+    label: int = 0,
+    columns: Columns = None,
+    *,
+    max_objects: int = 10_000,
+    ax: Axes | None = None,
+) -> Axes:
+    """A close view of one cluster in its own subspace, with error bars.
+
+    Members are paler the lower their degree, and other objects are grey.
+
+    Parameters
+    ----------
+    result, data, max_objects
+        As for `scatter`.
+    label : int
+        The cluster's number.
+    columns : pair of names or numbers, optional
+        By default the two relevant columns in which the cluster is tightest.
+    """
+    clusters = _common.subspace_clusters(result)
+    found = clusters[_common.cluster_number("label", label, len(clusters))]
+    data = _common.clustered_data(result, data)
+    limit = _checks.integer("max_objects", max_objects, 1)
+    plane = _plane(data, columns, _tightest(data, found.objects, found.dimensions))
+    ax = _common.axes(ax)
+
+    others = thinned(np.delete(np.arange(len(data)), found.objects), limit)
+    members = thinned(np.arange(len(found)), limit)
+    backdrop = _error_bars(data, others, plane)[0]
+    _draw_points(
+        ax,
+        backdrop,
+        colours(np.array([-1])),
+        max(4 * len(members), len(others) // 4, 600),
+        zorder=1,
+    )
+    colour = np.tile(colours(label), (len(members), 1))
+    colour[:, 3] = 0.2 + 0.8 * np.clip(found.degrees[members], 0, 1)
+    places = _draw_objects(ax, data, found.objects[members], plane, colour)
+    for set_limits, (low, _, high) in zip(
+        (ax.set_xlim, ax.set_ylim), _common.central_range(places, 0.98).T, strict=True
+    ):
+        if high > low:
+            set_limits(low - 0.6 * (high - low), high + 0.6 * (high - low))
+    _label(ax, data, plane, len(places), len(found), "member")
+    title = f"cluster {label}: {counted(len(found), 'object')} in {listing(found.columns, 4)}"
+    ax.set_title(textwrap.fill(title, 64), parse_math=False, size="medium")
+    return ax
+
+
+def _unwrapped(longitudes: Floats, reference: Floats) -> Floats:
+    """Longitudes on a map that is cut in the widest gap of `reference`."""
+    known = np.sort((reference[~np.isnan(reference)] + 180) % 360 - 180)
+    if not len(known):
+        return longitudes
+    gaps = np.diff(known, prepend=known[-1] - 360)
+    west = known[np.argmax(gaps)] - gaps.max() / 2
+    return np.asarray((longitudes - west) % 360 + west)
+
+
+def centers(
+    result: CenterResult,
+    data: DataLike,
+    columns: Columns = None,
+    *,
+    max_objects: int = 30_000,
+    ax: Axes | None = None,
+) -> Axes:
+    """Numbered centers among their objects, which are drawn as their samples if they have any.
+
+    Under great-circle distance longitude runs across. The parameters are those of `scatter`.
+    """
+    if not hasattr(result, "centers"):
+        raise TypeError(f"result must hold centers, not be a {type(result).__name__}")
+    data = _common.clustered_data(result, data)
+    on_a_map = result.metric == "haversine"
+    plane = _plane(data, columns, [1, 0] if on_a_map else _most_telling(data, result.labels))
+    sites = np.array(result.centers, dtype=np.float64)
+    ax = _common.axes(ax)
+
+    pdfs, labels = data._pdfs, result.labels
+    if isinstance(pdfs, Discrete) and len(plane) == 2:
+        atoms = thinned(np.arange(len(pdfs.values)), _checks.integer("max_objects", max_objects, 1))
+        places = pdfs.values[atoms]
+        if on_a_map:
+            sites[:, 1], places[:, 1] = (_unwrapped(x[:, 1], places[:, 1]) for x in (sites, places))
+        known = ~np.isnan(places[:, plane]).any(axis=1)
+        colour = colours(labels[np.searchsorted(pdfs.offsets, atoms[known], side="right") - 1])
+        colour[:, 3] = 0.8 if pdfs.precise else 0.45
+        _draw_points(ax, places[known][:, plane], colour, len(colour))
+        _label(
+            ax, data, plane, len(colour), len(pdfs.values), "object" if pdfs.precise else "sample"
+        )
+    else:
+        _draw_labelled(ax, data, labels, plane, max_objects)
+        if on_a_map:
+            # The data's longitudes may run from 0 to 360.
+            west = (np.nanmin(data.mean[:, 1]) + np.nanmax(data.mean[:, 1])) / 2 - 180
+            sites[:, 1] = (sites[:, 1] - west) % 360 + west
+
+    x = sites[:, plane[0]]
+    y = sites[:, plane[1]] if len(plane) == 2 else np.full(len(x), len(data) / 2)
+    ax.scatter(x, y, s=130, c=colours(np.arange(len(x))), marker="X", edgecolors="black", zorder=3)
+    halo: list[Any] = [withStroke(linewidth=3, foreground="white")]
+    for label in range(len(x) if len(x) <= 50 else 0):
+        place = (x[label], y[label])
+        ax.annotate(str(label), place, (7, 7), textcoords="offset points", path_effects=halo)
+    return ax
