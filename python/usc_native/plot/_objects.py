@@ -62,7 +62,7 @@ def _error_bars(data: UncertainData, rows: Ints, plane: list[int]) -> list[Float
     parts = (data.mean, data.std, data.std)
     if isinstance(pdfs, Continuous):
         parts = (pdfs.location, pdfs.below, pdfs.below if pdfs.above is None else pdfs.above)
-    bars = [part[np.ix_(rows, plane)] for part in parts]
+    bars = [part[rows[:, None], plane] for part in parts]
     if len(plane) == 1:
         heights = (rows, 0 * rows, 0 * rows)
         bars = [np.column_stack(pair) for pair in zip(bars, heights, strict=True)]
@@ -71,7 +71,8 @@ def _error_bars(data: UncertainData, rows: Ints, plane: list[int]) -> list[Float
 
 def _draw_points(ax: Axes, places: Floats, colour: Floats, crowd: int, zorder: int = 2) -> None:
     size = float(np.clip(6000 / max(crowd, 1), 4, 24))
-    ax.scatter(*places.T, s=size, c=colour, linewidths=0, zorder=zorder, rasterized=crowd > 2000)
+    x, y = places.T
+    ax.scatter(x, y, s=size, c=colour, linewidths=0, zorder=zorder, rasterized=crowd > 2000)
 
 
 def _draw_objects(
@@ -191,11 +192,9 @@ def cluster(
     colour = np.tile(colours(label), (len(members), 1))
     colour[:, 3] = 0.2 + 0.8 * np.clip(found.degrees[members], 0, 1)
     places = _draw_objects(ax, data, found.objects[members], plane, colour)
-    for set_limits, (low, _, high) in zip(
-        (ax.set_xlim, ax.set_ylim), _common.central_range(places, 0.98).T, strict=True
-    ):
+    for limits, (low, _, high) in zip(("xlim", "ylim"), _common.central_range(places, 0.98).T, strict=True):
         if high > low:
-            set_limits(low - 0.6 * (high - low), high + 0.6 * (high - low))
+            ax.set(**{limits: (low - 0.6 * (high - low), high + 0.6 * (high - low))})
     _label(ax, data, plane, len(places), len(found), "member")
     title = f"cluster {label}: {counted(len(found), 'object')} in {listing(found.columns, 4)}"
     ax.set_title(textwrap.fill(title, 64), parse_math=False, size="medium")

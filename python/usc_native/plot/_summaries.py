@@ -27,7 +27,7 @@ _DEFAULT_CLUSTERS = 10
 def cluster_columns(
     result: SubspaceResult[SubspaceCluster], data: DataLike, *, ax: Axes | None = None
 ) -> Axes:
-    """A grid of clusters by columns. Relevant cells are filled, darker where the cluster is tighter.
+    """A grid of clusters by columns. Relevant cells are filled, the darker the tighter.
 
     Columns that are relevant to no cluster are left out if there are more than 30 in all.
     """
