@@ -65,7 +65,9 @@ def _split_covariance(cov: object, mean: Floats) -> tuple[Floats, Floats | None]
     return std, factor_correlations("cov", matrices) if correlated else None
 
 
-def _gaussian(mean: Floats, std: Floats, factors: Floats | None, probability: object, assumed: Assumed) -> Pdfs:
+def _gaussian(
+    mean: Floats, std: Floats, factors: Floats | None, probability: object, assumed: Assumed
+) -> Pdfs:
     uniform = np.zeros(mean.shape[1], dtype=bool)
     presence = presence_of(probability, len(mean))
     return simplest(Continuous(mean, std, None, uniform, factors, presence, assumed.cells))

@@ -7,6 +7,7 @@
 #include "usc/centers/lloyd/sampling.hpp"
 #include "usc/centers/lloyd/seeding.hpp"
 #include "usc/centers/lloyd/swaps.hpp"
+#include "usc/support/parallel.hpp"
 
 namespace usc::lloyd {
 namespace {
@@ -68,12 +69,20 @@ bool search_level(const Points& points, std::vector<Matrix>& starts, double tole
 // compete. With many, good and bad luck average out within one.
 void add_seedings(const Points& points, size_t k, size_t count, std::vector<Matrix>& starts,
                   Random& random, Run& run) {
-    for (size_t i = 0; i < count; ++i) {
-        Shortlist found(level_tolerances[0]);
-        found.offer(descend(points, seed_centers(points, k, random, run), found.tolerance(), run));
-        improve_by_swaps(points, found, 0, random, run);
-        starts.push_back(found.best().centers);
-    }
+    const std::uint64_t seed = random.bits();
+    const size_t first = starts.size();
+    starts.resize(first + count);
+    parallel_blocks(run, count, block_size(4 * points.size() * points.dimensions()),
+                    [&](size_t begin, size_t end, size_t) {
+                        for (size_t i = begin; i < end; ++i) {
+                            Random stream(seed, i);
+                            Shortlist found(level_tolerances[0]);
+                            found.offer(descend(points, seed_centers(points, k, stream, run),
+                                                found.tolerance(), run));
+                            improve_by_swaps(points, found, 0, stream, run);
+                            starts[first + i] = found.best().centers;
+                        }
+                    });
 }
 
 }  // namespace
