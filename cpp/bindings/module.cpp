@@ -10,6 +10,7 @@ void bind_mixture(py::module_ module);
 void bind_proclus(py::module_ module);
 void bind_centers(py::module_ module);
 void bind_density(py::module_ module);
+void bind_evaluation(py::module_ module);
 
 namespace {
 
@@ -41,6 +42,7 @@ PYBIND11_MODULE(_core, module) {
     bind_proclus(module.def_submodule("proclus"));
     bind_centers(module.def_submodule("centers"));
     bind_density(module.def_submodule("density"));
+    bind_evaluation(module.def_submodule("evaluation"));
 }
 
 }  // namespace usc::bindings

@@ -1,52 +1,141 @@
-"""Scores that compare found clusters with hidden ones."""
+"""Scores that compare found clusters with hidden ones.
+
+A clustering is a subspace result, or a sequence of clusters. A cluster has ``objects`` and
+``dimensions``, or is a pair of them; it covers each (object, dimension) pair, or cell, of those.
+Clusters may overlap. Every score lies between 0 and 1.
+"""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ._types import Floats, Ints
+from . import _core
+from ._labels import members_of, numbered
+from ._subspace.result import SubspaceCluster, SubspaceResult
+from ._types import Ints
 
-__all__ = ["class_f1", "precision_f1", "recall_f1"]
+__all__ = ["class_f1", "clustering_error", "e4sc", "precision_f1", "recall_f1", "rnia"]
 
+Clustering: TypeAlias = (
+    SubspaceResult[SubspaceCluster] | Sequence[SubspaceCluster | tuple[ArrayLike, ArrayLike]]
+)
+_Lists: TypeAlias = tuple[list[Ints], list[Ints]]
 
-def _members(clustering: Any) -> list[Ints]:
-    clusters = getattr(clustering, "clusters", getattr(clustering, "labels", clustering))
-    if all(hasattr(cluster, "objects") for cluster in clusters):
-        return [cluster.objects for cluster in clusters]
-    labels = np.asarray(clusters)
-    return [np.flatnonzero(labels == label) for label in np.unique(labels) if label != -1]
-
-
-def _shared(first: list[Ints], second: list[Ints]) -> Floats:
-    counts = [np.isin(a, b, kind="table").sum() for a in first for b in second]
-    return np.array(counts, dtype=np.float64).reshape(len(first), len(second))
+_MAX_INDEX = 2**31 - 1
 
 
-def _f1(hidden: Any, found: Any, *, subspaces: bool) -> Floats:
-    sides = [[_members(side) for side in (hidden, found)]]
-    if subspaces:
-        sides.append([[c.dimensions for c in getattr(s, "clusters", s)] for s in (hidden, found)])
-    shared = np.prod([_shared(a, b) for a, b in sides], axis=0)
-    sizes = [np.prod([list(map(len, pair[i])) for pair in sides], axis=0) for i in (0, 1)]
-    return np.asarray(2 * shared / np.add.outer(*sizes))
+def recall_f1(hidden: Clustering, found: Clustering) -> float:
+    """Each hidden cluster's best F1 over cells with any found cluster, averaged; 1 is best.
+
+    It is the measure of "Subspace Clustering for Uncertain Data", and ignores surplus clusters.
+    """
+    return _core.evaluation.f1_scores(*_arguments(hidden, found)).recall
 
 
-def _mean_best(scores: Floats) -> float:
-    return float(scores.max(axis=1).mean()) if scores.size else float(scores.shape == (0, 0))
+def precision_f1(hidden: Clustering, found: Clustering) -> float:
+    """Each found cluster's best F1 over cells with any hidden cluster, averaged; 1 is best."""
+    return _core.evaluation.f1_scores(*_arguments(hidden, found)).precision
 
 
-def recall_f1(hidden: Any, found: Any) -> float:
-    """The mean over hidden clusters of the best F1 over (object, dimension) pairs."""
-    return _mean_best(_f1(hidden, found, subspaces=True))
+def e4sc(hidden: Clustering, found: Clustering) -> float:
+    """The harmonic mean of `recall_f1` and `precision_f1`; 1 is best.
+
+    From Günnemann et al., "External Evaluation Measures for Subspace Clustering".
+    """
+    f1 = _core.evaluation.f1_scores(*_arguments(hidden, found))
+    return 2 * f1.recall * f1.precision / (f1.recall + f1.precision) if f1.recall else 0.0
 
 
-def precision_f1(hidden: Any, found: Any) -> float:
-    """The mean over found clusters of the best F1 over (object, dimension) pairs."""
-    return _mean_best(_f1(hidden, found, subspaces=True).T)
+def rnia(hidden: Clustering, found: Clustering) -> float:
+    """The share of covered cells that only one clustering covers; 0 is best.
+
+    The relative non-intersecting area of Patrikainen and Meilă, "Comparing Subspace Clusterings".
+    A cell counts once for each cluster that covers it. Splitting a cluster does not change it.
+    """
+    return _core.evaluation.rnia(*_arguments(hidden, found))
+
+
+def clustering_error(hidden: Clustering, found: Clustering) -> float:
+    """The share of covered cells outside the best one-to-one matching of clusters; 0 is best.
+
+    From the same paper as `rnia`. Unlike that, it also counts split and merged clusters.
+    """
+    return _core.evaluation.clustering_error(*_arguments(hidden, found))
 
 
 def class_f1(classes: Any, found: Any) -> float:
-    """The mean over classes of the best F1 over objects. The label -1 means no cluster."""
-    return _mean_best(_f1(classes, found, subspaces=False))
+    """Each class's best F1 over objects with any found cluster, averaged; 1 is best.
+
+    Like `recall_f1` it ignores surplus clusters, so quote their number with it.
+
+    Parameters
+    ----------
+    classes, found : labels, any result, or sequence of clusters
+        Labels may be numbers or text. Negative numbers, NaN and None mean no cluster.
+
+    Examples
+    --------
+    >>> class_f1(["a", "a", "b", "b"], [1, 1, 0, 0])
+    1.0
+    """
+    (first, n_first), (second, n_second) = _groups("classes", classes), _groups("found", found)
+    if n_first is not None and n_second is not None and n_first != n_second:
+        raise ValueError(f"classes has {n_first:,} objects, but found has {n_second:,}")
+    one_column = [np.zeros(1, dtype=np.int64)]
+    return _core.evaluation.f1_scores(
+        (first, one_column * len(first)), (second, one_column * len(second)), _core.Run()
+    ).recall
+
+
+def _indices(name: str, values: Any) -> Ints:
+    """A set of row or column numbers, sorted."""
+    array = np.asarray(list(values) if isinstance(values, set | frozenset) else values)
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
+        raise TypeError(f"{name} must be a list of whole numbers")
+    if not (array[1:] > array[:-1]).all():
+        array = np.unique(array)
+    if array.size and not 0 <= array[0] <= array[-1] <= _MAX_INDEX:
+        raise ValueError(f"{name} must be between 0 and {_MAX_INDEX:,}")
+    return array.astype(np.int64, copy=False)
+
+
+def _is_cluster(item: Any) -> bool:
+    if hasattr(item, "objects") and hasattr(item, "dimensions"):
+        return True
+    return (
+        isinstance(item, tuple | list)
+        and len(item) == 2
+        and all(isinstance(part, Iterable) for part in item)
+    )
+
+
+def _lists(name: str, clustering: Any) -> _Lists:
+    clusters = getattr(clustering, "clusters", clustering)
+    if not (isinstance(clusters, Sequence) and all(map(_is_cluster, clusters))):
+        raise TypeError(
+            f"{name} must be a subspace result, or a sequence of clusters with objects and "
+            "dimensions; class_f1 compares plain labels"
+        )
+    pairs = [(c.objects, c.dimensions) if hasattr(c, "objects") else c for c in clusters]
+    return (
+        [_indices(f"the objects of {name}[{i}]", pair[0]) for i, pair in enumerate(pairs)],
+        [_indices(f"the dimensions of {name}[{i}]", pair[1]) for i, pair in enumerate(pairs)],
+    )
+
+
+def _arguments(hidden: Clustering, found: Clustering) -> tuple[_Lists, _Lists, _core.Run]:
+    return _lists("hidden", hidden), _lists("found", found), _core.Run()
+
+
+def _groups(name: str, clustering: Any) -> tuple[list[Ints], int | None]:
+    """The objects of each cluster, and the number of all objects if that is known."""
+    if isinstance(clustering, SubspaceResult):
+        return _lists(name, clustering)[0], len(clustering.labels)
+    if isinstance(clustering, Sequence) and all(map(_is_cluster, clustering)):
+        return _lists(name, clustering)[0], None
+    labels = numbered(name, clustering)
+    return members_of(labels), len(labels)

@@ -3,6 +3,7 @@ from collections.abc import Callable
 from . import centers as centers
 from . import data as data
 from . import density as density
+from . import evaluation as evaluation
 from . import hypercube as hypercube
 from . import mixture as mixture
 from . import proclus as proclus

@@ -1,0 +1,76 @@
+#include "usc/simd/proclus.hpp"
+
+#include "usc/simd/vectors.hpp"
+
+namespace usc::simd {
+namespace {
+
+constexpr size_t step_vectors = proclus_step / double_lanes;
+
+/// The mean of each lane's values, leaving out NaN.
+struct Mean {
+    Doubles sum{};
+    Doubles count{};
+
+    void add(Doubles x) {
+        const auto measured = x == x;
+        sum = measured ? sum + x : sum;
+        count = measured ? count + 1 : count;
+    }
+    Doubles value() const { return sum / count; }
+};
+
+void segmental_distances(ColumnBlock points, Projection from, double* distances) {
+    for (size_t i = 0; i < points.count; i += proclus_step) {
+        Mean means[step_vectors];
+        for (size_t r = 0; r < from.count; ++r) {
+            const size_t j = from.dimensions[r];
+            const double* values = points.values + j * points.stride + i;
+            for (size_t v = 0; v < step_vectors; ++v)
+                means[v].add(abs(load<Doubles>(values + v * double_lanes) - from.center[j]));
+        }
+        for (size_t v = 0; v < step_vectors; ++v)
+            store(distances + i + v * double_lanes, means[v].value());
+    }
+}
+
+void keep_nearer(const double* distances, size_t count, std::int64_t label, double* nearest,
+                 std::int64_t* labels) {
+    const auto own = broadcast<Words>(static_cast<std::uint64_t>(label));
+    for (size_t i = 0; i < count; i += double_lanes) {
+        const auto distance = load<Doubles>(distances + i), best = load<Doubles>(nearest + i);
+        store(labels + i, distance < best ? own : load<Words>(labels + i));
+        store(nearest + i, min(distance, best));
+    }
+}
+
+template <bool absolute>
+void mean_of(RowList points, const double* center, double* out) {
+    for (size_t j = 0; j < points.width; j += proclus_step) {
+        Mean means[step_vectors];
+        for (size_t i = 0; i < points.count; ++i) {
+            const double* values = points.values + points.rows[i] * points.width + j;
+            for (size_t v = 0; v < step_vectors; ++v) {
+                const Doubles difference = load<Doubles>(values + v * double_lanes) -
+                                           load<Doubles>(center + j + v * double_lanes);
+                means[v].add(absolute ? abs(difference) : difference);
+            }
+        }
+        for (size_t v = 0; v < step_vectors; ++v)
+            store(out + j + v * double_lanes, means[v].value());
+    }
+}
+
+void mean_differences(RowList points, const double* center, bool absolute, double* means) {
+    (absolute ? mean_of<true> : mean_of<false>)(points, center, means);
+}
+
+}  // namespace
+
+template <>
+const ProclusKernels& compiled_kernels<ProclusKernels, this_backend>() {
+    static constexpr ProclusKernels table{segmental_distances, keep_nearer, mean_differences};
+    return table;
+}
+
+}  // namespace usc::simd

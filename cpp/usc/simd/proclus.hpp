@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace usc::simd {
+
+/// Rows and columns are padded to a multiple of this.
+constexpr std::size_t proclus_step = 16;
+
+/// Consecutive points, stored by column. NaN is a missing value.
+struct ColumnBlock {
+    const double* values;
+    std::size_t stride;  ///< From one column to the next.
+    std::size_t count;   ///< A multiple of `proclus_step`.
+};
+
+/// A point, and the columns in which distances from it are taken.
+struct Projection {
+    const double* center;  ///< In all columns.
+    const std::size_t* dimensions;
+    std::size_t count;
+};
+
+/// Some of the points of a table that is stored by row.
+struct RowList {
+    const double* values;
+    std::size_t width;  ///< A multiple of `proclus_step`.
+    const std::uint32_t* rows;
+    std::size_t count;
+};
+
+struct ProclusKernels {
+    /// Each point's mean absolute difference from the center, in those of the dimensions that it
+    /// has; NaN if it has none.
+    void (*segmental_distances)(ColumnBlock points, Projection from, double* distances);
+
+    /// Where a distance is below `nearest`, replaces that, and the label.
+    void (*keep_nearer)(const double* distances, std::size_t count, std::int64_t label,
+                        double* nearest, std::int64_t* labels);
+
+    /// In each column, the mean of the points' differences from the center, or of their absolute
+    /// differences; NaN if all are missing.
+    void (*mean_differences)(RowList points, const double* center, bool absolute, double* means);
+};
+
+}  // namespace usc::simd

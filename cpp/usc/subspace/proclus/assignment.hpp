@@ -1,0 +1,17 @@
+#pragma once
+
+#include "usc/simd/proclus.hpp"
+#include "usc/subspace/proclus/proclus.hpp"
+
+namespace usc::proclus {
+
+/// How many points `assign_block` takes at once. Their columns stay in the cache for all clusters.
+constexpr size_t block_points = 128;
+
+/// Writes the labels of at most `block_points` points, including the padding.
+void assign_block(simd::ColumnBlock points, const Model& model, std::int64_t* labels);
+
+/// A power of two that brings numbers up to `largest` near 1, so that their sums cannot overflow.
+double scale_for(double largest);
+
+}  // namespace usc::proclus

@@ -1,0 +1,43 @@
+"""Reads labels, whatever users or their functions call the clusters."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from . import _core
+from ._types import Ints
+
+
+def numbered(name: str, clustering: object) -> Ints:
+    """Labels, or a result's, as 0, 1 and so on in sorted order.
+
+    Negative numbers, NaN and None mean no cluster, and become -1.
+    """
+    labels = np.asarray(getattr(clustering, "labels", clustering))
+    if labels.ndim != 1:
+        if labels.ndim == 0:
+            raise TypeError(f"{name} must be a label for each object, not {clustering!r}")
+        raise ValueError(f"{name} must be a label for each object, not of shape {labels.shape}")
+    if labels.dtype.kind == "i" and labels.max(initial=0) < len(labels):
+        # Counting is many times quicker than sorting.
+        shifted = np.maximum(labels, -1, dtype=np.int64) + 1
+        used = np.bincount(shifted, minlength=1) > 0
+        used[0] = False
+        ranks: Ints = (np.cumsum(used, dtype=np.int64) - 1)[shifted]
+        return ranks
+    try:
+        if labels.dtype == object:
+            known = np.not_equal(labels, np.array(None)) & (labels == labels)
+        else:
+            known = labels >= 0 if labels.dtype.kind in "if" else np.ones(len(labels), dtype=bool)
+        numbers = np.full(len(labels), -1, dtype=np.int64)
+        numbers[known] = np.unique(labels[known], return_inverse=True)[1]
+    except TypeError as error:
+        raise TypeError(f"{name} must be labels of one kind: {error}") from None
+    return numbers
+
+
+def members_of(labels: Ints) -> list[Ints]:
+    """The sorted rows of each label from 0 on."""
+    rows, offsets = _core.evaluation.members_of(labels)
+    return [rows[begin:end] for begin, end in pairwise(offsets)]
