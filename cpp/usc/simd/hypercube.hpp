@@ -37,6 +37,13 @@ struct MaskShape {
     std::size_t medoid_samples;
 };
 
+/// Where each object's samples lie in a column. Both are [object], padded with zeros to whole
+/// groups.
+struct SampleRanges {
+    const std::uint64_t* starts;
+    const std::uint64_t* counts;
+};
+
 /// How an object's pair bits become its degree, in whole ticks.
 struct PairWeights {
     /// Ticks for one pair, as [object]; null if that is 1.
@@ -55,9 +62,14 @@ struct HypercubeKernels {
     /// The sum of the smaller of each two bytes. `size` is a multiple of `profile_block`.
     std::uint64_t (*overlap)(const std::uint8_t* a, const std::uint8_t* b, std::size_t size);
 
-    /// Writes the mask of the pairs within `width`. `values` is [group][sample][object].
-    void (*mark_near)(const MaskShape& shape, const double* values, const double* medoid,
-                      double width, std::uint64_t* out);
+    /// Writes the smaller of each two bytes.
+    void (*minimum)(const std::uint8_t* a, const std::uint8_t* b, std::size_t size,
+                    std::uint8_t* out);
+
+    /// Writes the mask of the pairs within `width`. It reads `shape.samples` values from each
+    /// start, and ignores those past the count.
+    void (*mark_near)(const MaskShape& shape, SampleRanges ranges, const double* column,
+                      const double* medoid, double width, std::uint64_t* out);
 
     /// The sum of the degrees that the pairs in both masks give. Also writes each object's to
     /// `degrees`, unless that is null.

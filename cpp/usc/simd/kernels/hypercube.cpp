@@ -54,6 +54,11 @@ uint64_t overlap(const uint8_t* a, const uint8_t* b, size_t size) {
     return total(sum);
 }
 
+void minimum(const uint8_t* a, const uint8_t* b, size_t size, uint8_t* out) {
+    for (size_t i = 0; i < size; i += sizeof(Bytes))
+        store(out + i, min(load<Bytes>(a + i), load<Bytes>(b + i)));
+}
+
 struct SingleBits {
     uint64_t at[64];
     constexpr SingleBits() : at() {
@@ -71,17 +76,28 @@ inline Words near_bits(Doubles values, const double* medoid, size_t count, doubl
     return bits;
 }
 
-void mark_near(const MaskShape& given, const double* values, const double* medoid, double width,
-               uint64_t* out) {
+void mark_near(const MaskShape& given, SampleRanges ranges, const double* column,
+               const double* medoid, double width, uint64_t* out) {
     const MaskShape shape = given;
     for (size_t group = 0; group < shape.groups; ++group) {
+        // The objects are scattered, so the processor cannot foresee them.
+        const uint64_t* ahead = ranges.starts + min(group + 2, shape.groups - 1) * mask_group;
+        for (size_t i = 0; i < mask_group; ++i) {
+            __builtin_prefetch(column + ahead[i]);
+            __builtin_prefetch(column + ahead[i] + shape.samples - 1);
+        }
         for (size_t lane = 0; lane < mask_group; lane += word_lanes) {
+            const double* own[word_lanes];
+            for (size_t i = 0; i < word_lanes; ++i)
+                own[i] = column + ranges.starts[group * mask_group + lane + i];
+            auto left = load<SignedWords>(ranges.counts + group * mask_group + lane);
             uint64_t* plane = out + group * shape.planes * mask_group + lane;
             Words word{};
             size_t filled = 0;
-            for (size_t b = 0; b < shape.samples; ++b) {
-                const auto sample =
-                    load<Doubles>(values + (group * shape.samples + b) * mask_group + lane);
+            for (size_t b = 0; b < shape.samples; ++b, left -= 1) {
+                Doubles sample{};
+                for (size_t i = 0; i < word_lanes; ++i) sample[i] = own[i][b];
+                sample = left > 0 ? sample : broadcast<Doubles>(__builtin_nan(""));
                 for (size_t a = 0; a < shape.medoid_samples; a += 64) {
                     const size_t count = min<size_t>(64, shape.medoid_samples - a);
                     const Words bits = near_bits(sample, medoid + a, count, width);
@@ -186,7 +202,8 @@ void intersect(const uint64_t* a, const uint64_t* b, size_t size, uint64_t* out)
 
 template <>
 const HypercubeKernels& compiled_kernels<HypercubeKernels, this_backend>() {
-    static constexpr HypercubeKernels table{profile, overlap, mark_near, support, intersect};
+    static constexpr HypercubeKernels table{profile,   overlap, minimum,
+                                            mark_near, support, intersect};
     return table;
 }
 

@@ -5,6 +5,9 @@
 
 namespace usc::hypercube {
 
+/// Asks for huge pages if the block is large. Mapping small ones takes longer than filling them.
+void prefer_huge_pages(void* block, std::size_t bytes);
+
 /// Memory on cache lines that is not cleared, so that the threads that fill it also map its pages.
 template <class T>
 class Buffer {
@@ -15,6 +18,7 @@ class Buffer {
         void* start = memory_.get();
         std::size_t space = size * sizeof(T) + line;
         data_ = static_cast<T*>(std::align(line, size * sizeof(T), start, space));
+        prefer_huge_pages(data_, size * sizeof(T));
     }
 
     T* data() const { return data_; }

@@ -9,6 +9,9 @@ namespace usc::hypercube {
 namespace {
 
 constexpr size_t largest_wave = 16;
+// Once the result is not certain to be optimal, long searches buy little. Each one that stops at
+// its budget halves that of the later ones, this many times at most.
+constexpr size_t max_halvings = 6;
 
 }  // namespace
 
@@ -31,17 +34,26 @@ void ClusterFinder::screen(const std::vector<size_t>& medoids) {
     screen_range(shared, fresh.size(), 0);
 }
 
-void ClusterFinder::pursue(Prospect& prospect, Rank floor) const {
+void ClusterFinder::pursue(Prospect& prospect, Rank floor, bool first) const {
     Lead& lead = prospect.lead;
-    // A high floor rules out most columns and objects, so it pays to try one that is likely met.
-    for (const Rank hope :
-         {Scoring::lowered(lead.guess, 0.5), Scoring::lowered(lead.guess, 4), floor}) {
-        const Rank bar = lead.columns.size() == 1 ? floor : std::max(hope, floor);
-        if (lead.ceiling < bar) continue;
-        prospect.result = search(problem_, lead, bar);
-        if (prospect.result.finding) return;
-        if (prospect.result.exhaustive || bar == floor) lead.ceiling = bar - 1;
+    const size_t budget =
+        divide_up(problem_.options.max_subspaces, size_t{1} << std::min(overruns_, max_halvings));
+    const auto finds = [&](Rank bar) {
+        if (lead.ceiling < bar) return false;
+        prospect.result = search(problem_, lead, bar, budget);
+        if (!prospect.result.finding && (prospect.result.exhaustive || bar == floor))
+            lead.ceiling = bar - 1;
+        return prospect.result.finding.has_value();
+    };
+    // A high floor rules out most columns and objects. The first search of a round has none yet, so
+    // it tries some that are likely to be met.
+    if (first && lead.columns.size() > 1) {
+        for (const double halvings : {0.5, 4.0}) {
+            const Rank hope = Scoring::lowered(lead.guess, halvings);
+            if (hope > floor && finds(hope)) return;
+        }
     }
+    finds(floor);
 }
 
 bool ClusterFinder::better(const Prospect& a, const Prospect& b) {
@@ -54,7 +66,6 @@ std::optional<Cluster> ClusterFinder::best_among(const std::vector<size_t>& medo
     screen(medoids);
     const Prospect* best = nullptr;
     const auto consider = [&](const Prospect& prospect) {
-        exhaustive_ = exhaustive_ && prospect.result.exhaustive;
         if (prospect.result.finding && (!best || better(prospect, *best))) best = &prospect;
     };
     std::vector<Prospect*> open;
@@ -79,8 +90,12 @@ std::optional<Cluster> ClusterFinder::best_among(const std::vector<size_t>& medo
         for (wave.clear(); next != open.end() && wave.size() < wanted; ++next) {
             if ((*next)->lead.ceiling >= floor) wave.push_back(*next);
         }
-        parallel_for(problem_.run, wave.size(), [&](size_t i, size_t) { pursue(*wave[i], floor); });
-        for (const Prospect* prospect : wave) consider(*prospect);
+        parallel_for(problem_.run, wave.size(),
+                     [&](size_t i, size_t) { pursue(*wave[i], floor, searched == 0); });
+        for (const Prospect* prospect : wave) {
+            consider(*prospect);
+            overruns_ += !prospect->result.exhaustive;
+        }
     }
 
     if (!best) return std::nullopt;

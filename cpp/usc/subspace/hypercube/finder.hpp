@@ -26,7 +26,7 @@ class ClusterFinder {
     }
 
     /// Whether no search has stopped at the work limit.
-    bool exhaustive() const { return exhaustive_; }
+    bool exhaustive() const { return overruns_ == 0; }
 
   private:
     /// A lead and what its searches have shown. One that finds nothing lowers the lead's ceiling.
@@ -36,12 +36,12 @@ class ClusterFinder {
     };
 
     void screen(const std::vector<size_t>& medoids);
-    void pursue(Prospect& prospect, Rank floor) const;
+    void pursue(Prospect& prospect, Rank floor, bool first) const;
     static bool better(const Prospect& a, const Prospect& b);
 
     const Problem& problem_;
     std::unordered_map<size_t, std::vector<Prospect>> known_;
-    bool exhaustive_ = true;
+    size_t overruns_ = 0;
 };
 
 }  // namespace usc::hypercube

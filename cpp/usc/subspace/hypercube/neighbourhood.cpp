@@ -53,8 +53,7 @@ Neighbourhood::Neighbourhood(const Problem& problem, size_t medoid, const Column
 
 template <class Body>
 void Neighbourhood::visit_chunks(const Columns& path, size_t passes, Body body) {
-    const auto unchanged = static_cast<size_t>(
-        std::mismatch(path.begin(), path.end(), path_.begin(), path_.end()).first - path.begin());
+    const size_t unchanged = shared_prefix(path, path_);
     path_ = path;
     const auto visit = [&](size_t begin, size_t end, size_t) {
         for (size_t i = begin; i < end; ++i) {
@@ -74,7 +73,7 @@ void Neighbourhood::visit_chunks(const Columns& path, size_t passes, Body body) 
     problem_.run.checkpoint();
 }
 
-void Neighbourhood::measure(const Columns& path, std::vector<Extension>& extensions) {
+void Neighbourhood::measure(const Columns& path, Extensions& extensions) {
     const size_t count = extensions.size();
     partial_supports_.resize(chunks_.size() * count);
     visit_chunks(path, count, [&](size_t chunk) {

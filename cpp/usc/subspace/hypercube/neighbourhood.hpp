@@ -5,12 +5,6 @@
 
 namespace usc::hypercube {
 
-/// A column that may be added to a subspace, and the support that the subspace then has.
-struct Extension {
-    std::uint32_t column;
-    Ticks support;
-};
-
 /// The pair masks of all objects around a medoid, in chunks that threads share out.
 ///
 /// It leaves out the objects that are near in fewer than `least_size` of the columns, so smaller
@@ -20,7 +14,7 @@ class Neighbourhood {
     Neighbourhood(const Problem& problem, size_t medoid, const Columns& columns, size_t least_size);
 
     /// Fills in the support of `path` with each extension.
-    void measure(const Columns& path, std::vector<Extension>& extensions);
+    void measure(const Columns& path, Extensions& extensions);
 
     /// The medoid is one of them.
     Members members(const Columns& subspace);

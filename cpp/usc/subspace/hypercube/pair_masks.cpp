@@ -1,7 +1,5 @@
 #include "usc/subspace/hypercube/pair_masks.hpp"
 
-#include <limits>
-
 #include "usc/simd/dispatch.hpp"
 #include "usc/support/aligned.hpp"
 
@@ -35,8 +33,14 @@ PairMasks::PairMasks(const Samples& samples, const Model& model, const Medoid& m
     weights_.fixed = model.binary() && !packed_ ? one_ : 0;
     set_weights(samples, medoid, weighting);
     masks_ = Buffer<std::uint64_t>(columns.size() * words_);
-    for (size_t i = 0; i < columns.size(); ++i)
-        mark(samples, medoid, columns[i], model.widths[columns[i]], mask(i), run);
+    if (packed_) {
+        for (size_t i = 0; i < columns.size(); ++i) {
+            mark_packed(samples.column(columns[i]), medoid.values(columns[i], 0),
+                        model.widths[columns[i]], mask(i));
+        }
+    } else {
+        mark(samples, model, medoid, columns, run);
+    }
 }
 
 void PairMasks::set_weights(const Samples& samples, const Medoid& medoid, Weighting weighting) {
@@ -60,39 +64,30 @@ void PairMasks::set_weights(const Samples& samples, const Medoid& medoid, Weight
     weights_.medoid_weights = medoid_weights_.data();
 }
 
-void PairMasks::mark(const Samples& samples, const Medoid& medoid, size_t column, double width,
-                     std::uint64_t* out, Run& run) const {
-    const double* values = samples.column(column);
-    const double* center = medoid.values.row(column);
-    if (packed_) {
-        std::fill_n(out, words_, 0);
-        for (size_t first = 0; first < objects_.size(); first += 64) {
-            std::uint64_t word = 0;
-            for (size_t i = std::min(objects_.size(), first + 64); i-- > first;)
-                word = 2 * word + (std::abs(values[objects_[i]] - *center) <= width);
-            out[first / 64] = word;
-        }
-        return;
+void PairMasks::mark(const Samples& samples, const Model& model, const Medoid& medoid,
+                     const Columns& columns, Run& run) {
+    const size_t lanes = shape_.groups * mask_group;
+    std::vector<std::uint64_t> ranges(2 * lanes, 0);
+    for (size_t i = 0; i < objects_.size(); ++i) {
+        ranges[i] = samples.begin(objects_[i]);
+        ranges[lanes + i] = samples.count(objects_[i]);
     }
-    constexpr size_t tile = 64;
-    const size_t depth = shape_.samples;
-    const Buffer<double> gathered(tile * depth);
-    for (size_t first = 0; first < objects_.size(); first += tile) {
-        if (shape_.planes > 16) run.checkpoint();
-        const size_t count = std::min(tile, objects_.size() - first);
-        simd::MaskShape part = shape_;
-        part.groups = divide_up(count, mask_group);
-        for (size_t i = 0; i < part.groups * mask_group; ++i) {
-            double* slot = &gathered[slot_of(i, depth)];
-            size_t s = 0;
-            if (i < count) {
-                const double* own = values + samples.begin(objects_[first + i]);
-                for (const size_t known = samples.count(objects_[first + i]); s < known; ++s)
-                    slot[s * mask_group] = own[s];
-            }
-            for (; s < depth; ++s) slot[s * mask_group] = std::numeric_limits<double>::quiet_NaN();
-        }
-        kernels_->mark_near(part, gathered.data(), center, width, out + first * shape_.planes);
+    for (size_t i = 0; i < columns.size(); ++i) {
+        if (words_ > 4096 || i % 256 == 255) run.checkpoint();
+        kernels_->mark_near(shape_, {ranges.data(), ranges.data() + lanes},
+                            samples.column(columns[i]), medoid.values.row(columns[i]),
+                            model.widths[columns[i]], mask(i));
+    }
+}
+
+void PairMasks::mark_packed(const double* values, double medoid, double width,
+                            std::uint64_t* out) const {
+    std::fill_n(out, words_, 0);
+    for (size_t first = 0; first < objects_.size(); first += 64) {
+        std::uint64_t word = 0;
+        for (size_t i = std::min(objects_.size(), first + 64); i-- > first;)
+            word = 2 * word + (std::abs(values[objects_[i]] - medoid) <= width);
+        out[first / 64] = word;
     }
 }
 

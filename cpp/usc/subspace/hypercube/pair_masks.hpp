@@ -34,8 +34,9 @@ class PairMasks {
   private:
     std::uint64_t* mask(size_t column) const { return &masks_[column * words_]; }
     void set_weights(const Samples& samples, const Medoid& medoid, Weighting weighting);
-    void mark(const Samples& samples, const Medoid& medoid, size_t column, double width,
-              std::uint64_t* out, Run& run) const;
+    void mark(const Samples& samples, const Model& model, const Medoid& medoid,
+              const Columns& columns, Run& run);
+    void mark_packed(const double* values, double medoid, double width, std::uint64_t* out) const;
 
     const simd::HypercubeKernels* kernels_ = nullptr;
     std::vector<std::uint32_t> objects_;

@@ -48,8 +48,10 @@ Samples::Samples(const Objects& objects, size_t begin, size_t end, const Model& 
     }
     check_size(size(), dimensions_, depth_);
     // An odd number of cache lines keeps the columns from competing for the same cache sets.
-    stride_ = round_up(total(), 16) + 8;
+    stride_ = round_up(total() + depth_, 16) + 8;
     values_ = Buffer<double>(stride_ * dimensions_);
+    for (size_t j = 0; j < dimensions_; ++j)
+        std::fill_n(&values_[j * stride_ + total()], depth_, 0.0);
     if (!means && (objects.presence || objects.atoms.weights)) weights_.resize(total());
     fill(objects, begin, model, run);
     weighting_ = find_weighting();

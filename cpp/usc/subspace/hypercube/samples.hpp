@@ -33,6 +33,7 @@ class Samples {
 
     size_t begin(size_t object) const { return offsets_[object]; }
     size_t count(size_t object) const { return offsets_[object + 1] - offsets_[object]; }
+    /// It is padded, so that `depth()` values can be read from any object's beginning.
     const double* column(size_t j) const { return values_.data() + j * stride_; }
     double weight(size_t object, size_t sample) const {
         return weights_.empty() ? 1.0 / static_cast<double>(count(object))

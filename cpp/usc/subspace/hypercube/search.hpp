@@ -20,7 +20,7 @@ struct SearchResult {
 };
 
 /// Finds the best subspace whose rank is at least `floor`. Of equals it takes the one whose sorted
-/// columns come first.
-SearchResult search(const Problem& problem, const Lead& lead, Rank floor);
+/// columns come first. `budget` is how many subspaces it may measure.
+SearchResult search(const Problem& problem, const Lead& lead, Rank floor, size_t budget);
 
 }  // namespace usc::hypercube

@@ -1,0 +1,18 @@
+#include "usc/subspace/hypercube/buffer.hpp"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace usc::hypercube {
+
+void prefer_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    constexpr std::size_t huge_page = 2 << 20;
+    if (bytes >= 2 * huge_page && std::align(huge_page, huge_page, block, bytes)) {
+        madvise(block, bytes - bytes % huge_page, MADV_HUGEPAGE);
+    }
+#endif
+}
+
+}  // namespace usc::hypercube

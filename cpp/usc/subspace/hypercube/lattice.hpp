@@ -1,0 +1,55 @@
+#pragma once
+
+#include "usc/subspace/hypercube/problem.hpp"
+
+// Ways to walk the lattice of subspaces. Each starts from the single columns, already measured.
+
+namespace usc::hypercube {
+
+/// Measures subspaces for a walk, notes those that reach a floor, and counts the work.
+class Explorer {
+  public:
+    Explorer(const Scoring& scoring, Rank floor, size_t budget)
+        : scoring_(scoring), floor_(floor), budget_(budget) {}
+    virtual ~Explorer() = default;
+
+    /// Whether a subspace of this support and size would reach the floor.
+    bool promising(Ticks support, size_t size) const {
+        return scoring_.rank(support, size) >= floor_;
+    }
+
+    /// Measures `path` with each extension. Drops those that no subspace of at most `largest`
+    /// columns can reach the floor with.
+    void extend(const Columns& path, Extensions& extensions, size_t largest);
+
+    /// `extend` for the empty subspace and each of `count` columns.
+    Extensions singles(size_t count);
+
+    /// Takes `subspaces` from the budget, or ends the walk if it has too few left.
+    bool afford(size_t subspaces);
+    bool exhaustive() const { return exhaustive_; }
+
+  protected:
+    virtual void measure(const Columns& path, Extensions& extensions) = 0;
+    /// Is told of each subspace that reaches the floor, and may raise the floor.
+    virtual void record(const Columns& path, Extension last) = 0;
+    void give_up() { exhaustive_ = false; }
+
+    const Scoring& scoring_;
+    Rank floor_;
+
+  private:
+    size_t budget_;
+    bool exhaustive_ = true;
+};
+
+/// Keeps adding the column that loses the least support. It is outside the budget.
+void dive(Explorer& explorer, Extensions singles);
+
+/// Branch and bound.
+void depth_first(Explorer& explorer, Extensions singles);
+
+/// The paper's level-wise search, with its bound from the union of the retained dimensions.
+void apriori(Explorer& explorer, Extensions singles, Run& run);
+
+}  // namespace usc::hypercube
