@@ -28,6 +28,8 @@ struct ProfileInput {
 /// Objects whose words of pair bits lie side by side.
 constexpr std::size_t mask_group = 8;
 
+constexpr std::size_t max_misses = 255;
+
 /// A mask is [group][plane][object]. Bit `b * medoid_samples + a` of an object's planes stands for
 /// its sample b and the medoid's sample a.
 struct MaskShape {
@@ -59,8 +61,10 @@ struct HypercubeKernels {
     /// Writes a byte for each object: at least its degree in this one column.
     void (*profile)(const ProfileInput& input, std::uint8_t* out);
 
-    /// The sum of the smaller of each two bytes. `size` is a multiple of `profile_block`.
-    std::uint64_t (*overlap)(const std::uint8_t* a, const std::uint8_t* b, std::size_t size);
+    /// For each of `count` other profiles, the sum of the smaller of its and `row`'s bytes. `size`
+    /// is a multiple of `profile_block`.
+    void (*overlaps)(const std::uint8_t* row, const std::uint8_t* const* others, std::size_t count,
+                     std::size_t size, std::uint64_t* sums);
 
     /// Writes the smaller of each two bytes.
     void (*minimum)(const std::uint8_t* a, const std::uint8_t* b, std::size_t size,
@@ -77,7 +81,11 @@ struct HypercubeKernels {
                              const std::uint64_t* a, const std::uint64_t* b,
                              std::uint64_t* degrees);
 
-    /// `size` is a multiple of `mask_group`.
+    /// Clears the bits of `row` that more than `misses` of the masks lack; `misses` is at most
+    /// `max_misses`. `size` is a multiple of `mask_group`, here and below.
+    void (*drop_rare)(const std::uint64_t* const* masks, std::size_t count, std::size_t misses,
+                      std::size_t size, std::uint64_t* row);
+
     void (*intersect)(const std::uint64_t* a, const std::uint64_t* b, std::size_t size,
                       std::uint64_t* out);
 };

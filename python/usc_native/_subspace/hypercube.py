@@ -85,7 +85,7 @@ def hypercube_clustering(
     eps_prob: float = 0.1,
     n_samples: int = 10,
     search: Literal["auto", "apriori", "depth_first"] = "auto",
-    max_subspaces: int = 1_000_000,
+    max_subspaces: int = 10_000_000,
     random_state: RandomState = None,
     n_threads: int | None = None,
     progress: Progress = None,
@@ -124,7 +124,7 @@ def hypercube_clustering(
         subset of a cluster's columns.
     max_subspaces : int
         The work limit: how many subspaces one search around a medoid may measure. On reaching it,
-        the search keeps its best so far, and a warning says so.
+        the search keeps its best so far, later searches get less, and a warning says so.
     random_state : int or numpy.random.Generator, optional
     n_threads : int, optional
         The result does not depend on it.

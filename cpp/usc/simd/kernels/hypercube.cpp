@@ -46,12 +46,23 @@ void profile(const ProfileInput& given, uint8_t* out) {
     }
 }
 
-uint64_t overlap(const uint8_t* a, const uint8_t* b, size_t size) {
-    Words sum{};
-#pragma GCC unroll 4
-    for (size_t i = 0; i < size; i += sizeof(Bytes))
-        sum += sum_bytes(min(load<Bytes>(a + i), load<Bytes>(b + i)));
-    return total(sum);
+template <size_t Count>
+inline void overlaps_by(const uint8_t* row, const uint8_t* const* others, size_t size,
+                        uint64_t* sums) {
+    Words sum[Count] = {};
+    for (size_t i = 0; i < size; i += sizeof(Bytes)) {
+        const auto own = load<Bytes>(row + i);
+        for (size_t k = 0; k < Count; ++k)
+            sum[k] += sum_bytes(min(own, load<Bytes>(others[k] + i)));
+    }
+    for (size_t k = 0; k < Count; ++k) sums[k] = total(sum[k]);
+}
+
+void overlaps(const uint8_t* row, const uint8_t* const* others, size_t count, size_t size,
+              uint64_t* sums) {
+    size_t done = 0;
+    for (; done + 4 <= count; done += 4) overlaps_by<4>(row, others + done, size, sums + done);
+    for (; done < count; ++done) overlaps_by<1>(row, others + done, size, sums + done);
 }
 
 void minimum(const uint8_t* a, const uint8_t* b, size_t size, uint8_t* out) {
@@ -193,6 +204,36 @@ uint64_t support(const MaskShape& shape, const PairWeights& weights, const uint6
     return counted_support<0>(shape, weights, a, b, degrees);
 }
 
+/// Counts the misses of all bits at once, in a vector for each binary digit. The counters start so
+/// that one miss too many overflows them.
+template <size_t Digits>
+void drop_rare_by(const uint64_t* const* masks, size_t count, size_t misses, size_t size,
+                  uint64_t* row) {
+    for (size_t i = 0; i < size; i += word_lanes) {
+        Words digits[Digits], kept = load<Words>(row + i);
+        for (size_t k = 0; k < Digits; ++k) digits[k] = Words{} - (~misses >> k & 1);
+        for (size_t m = 0; m < count; m += 2) {
+            const Words a = ~load<Words>(masks[m] + i),
+                        b = m + 1 < count ? ~load<Words>(masks[m + 1] + i) : Words{};
+            Words carry = (a & b) | (digits[0] & (a ^ b));
+            digits[0] ^= a ^ b;
+            for (size_t k = 1; k < Digits; ++k) {
+                digits[k] ^= carry;
+                carry &= ~digits[k];
+            }
+            kept &= ~carry;
+        }
+        store(row + i, kept);
+    }
+}
+
+void drop_rare(const uint64_t* const* masks, size_t count, size_t misses, size_t size,
+               uint64_t* row) {
+    if (misses < 8) return drop_rare_by<3>(masks, count, misses, size, row);
+    if (misses < 32) return drop_rare_by<5>(masks, count, misses, size, row);
+    drop_rare_by<8>(masks, count, misses, size, row);
+}
+
 void intersect(const uint64_t* a, const uint64_t* b, size_t size, uint64_t* out) {
     for (size_t i = 0; i < size; i += word_lanes)
         store(out + i, load<Words>(a + i) & load<Words>(b + i));
@@ -202,8 +243,8 @@ void intersect(const uint64_t* a, const uint64_t* b, size_t size, uint64_t* out)
 
 template <>
 const HypercubeKernels& compiled_kernels<HypercubeKernels, this_backend>() {
-    static constexpr HypercubeKernels table{profile,   overlap, minimum,
-                                            mark_near, support, intersect};
+    static constexpr HypercubeKernels table{profile, overlaps,  minimum,  mark_near,
+                                            support, drop_rare, intersect};
     return table;
 }
 

@@ -13,21 +13,12 @@ namespace {
 
 using simd::profile_block;
 
-/// Calls `visit` on the known ones among about `wanted` evenly spaced values.
+/// Calls `visit` on the finite ones among about `wanted` evenly spaced values.
 template <class Visit>
 void visit_some(const double* values, size_t count, size_t wanted, Visit visit) {
     for (size_t i = 0, step = count / wanted | 1; i < count; i += step) {
-        if (!std::isnan(values[i])) visit(values[i]);
+        if (std::isfinite(values[i])) visit(values[i]);
     }
-}
-
-double rough_median(const double* values, size_t count) {
-    std::vector<double> some;
-    visit_some(values, count, 32, [&](double value) { some.push_back(value); });
-    if (some.empty()) return 0;
-    const auto middle = some.begin() + static_cast<std::ptrdiff_t>(some.size() / 2);
-    std::nth_element(some.begin(), middle, some.end());
-    return *middle;
 }
 
 std::int32_t bits_of(float value) {
@@ -38,9 +29,17 @@ std::int32_t bits_of(float value) {
 
 }  // namespace
 
-Binning::Binning(const double* values, size_t count, double width)
-    : center_(rough_median(values, count)),
-      inverse_width_(std::min(1 / width, std::numeric_limits<double>::max())) {
+Binning::Binning(const double* values, size_t count, double width) {
+    std::vector<double> some;
+    visit_some(values, count, 16, [&](double value) { some.push_back(value); });
+    if (some.empty()) some.push_back(0);
+    std::sort(some.begin(), some.end());
+    center_ = some[some.size() / 2];
+    // The grid reaches 1,000 units to either side, which must cover most values at any width.
+    const double unit =
+        std::max(width, some[some.size() * 3 / 4] / 32 - some[some.size() / 4] / 32);
+    inverse_unit_ = std::min(1 / unit, std::numeric_limits<double>::max());
+
     std::array<std::uint16_t, cell_count> counts{};
     std::uint32_t seen = 1;
     visit_some(values, count, 2048, [&](double value) {
@@ -58,8 +57,8 @@ Binning::Binning(const double* values, size_t count, double width)
 }
 
 inline std::uint16_t Binning::cell(double value) const {
-    // The top bits of a float are its logarithm: 256 cells for each doubling, from 4 widths on.
-    const auto offset = static_cast<float>((value - center_) * inverse_width_);
+    // The top bits of a float are its logarithm: 256 cells for each doubling, from 4 units on.
+    const auto offset = static_cast<float>((value - center_) * inverse_unit_);
     const std::int32_t bits = bits_of(std::abs(offset) + 4);
     const std::int32_t steps = std::min((bits - bits_of(4)) >> 15, cell_count / 2 - 1);
     const std::int32_t signed_steps = steps ^ (bits_of(offset + 0.0f) >> 31);
@@ -128,7 +127,7 @@ NearTable BinIndex::table(const Medoid& medoid, size_t column) const {
     std::array<std::int32_t, simd::bin_count> steps{};
     for (size_t a = 0; a < medoid.weights.size(); ++a) {
         const double value = medoid.values(column, a);
-        if (std::isnan(value)) continue;
+        if (!std::isfinite(value)) continue;
         // A little further than the width, because a difference can round down to it.
         const double reach = width * (1 + 1e-15);
         const auto weight =

@@ -25,7 +25,7 @@ class Binning {
     static constexpr std::int32_t cell_count = 4096;
 
     double center_ = 0;
-    double inverse_width_ = 0;
+    double inverse_unit_ = 0;
     std::array<std::uint8_t, cell_count + 1> bin_of_cell_;
 };
 
@@ -52,6 +52,7 @@ class BinIndex {
                  std::uint8_t* out) const;
 
     void remove(size_t object) { active_[object] = 0; }
+    bool removed(size_t object) const { return active_[object] == 0; }
 
   private:
     void fill_column(const Samples& samples, size_t column, Run& run);

@@ -44,7 +44,7 @@ Clustering cluster(const Objects& objects, const Model& model, const Options& op
     MedoidPool pool(objects.size(), run.seed());
     Labels labels(objects.size());
     std::vector<Cluster> clusters;
-    while (auto found = finder.best_among(pool.draw(options.min_support))) {
+    while (auto found = finder.best_among(pool.draw(options.min_support, run))) {
         const size_t candidates = pool.size();
         pool.cover(found->members, model.partition);
         run.advance(candidates - pool.size());
@@ -52,7 +52,7 @@ Clustering cluster(const Objects& objects, const Model& model, const Options& op
             for (const auto object : found->members.objects)
                 problem.index.remove(static_cast<size_t>(object));
         }
-        finder.forget([&](size_t medoid) { return model.partition || !pool.holds(medoid); });
+        finder.update(pool);
         const auto repeated = [&](const Cluster& earlier) { return repeats(*found, earlier); };
         if (options.distinct && !model.partition &&
             std::any_of(clusters.begin(), clusters.end(), repeated))

@@ -11,7 +11,9 @@ namespace {
 constexpr size_t largest_wave = 16;
 // Once the result is not certain to be optimal, long searches buy little. Each one that stops at
 // its budget halves that of the later ones, this many times at most.
-constexpr size_t max_halvings = 6;
+constexpr size_t max_halvings = 10;
+// Beyond this many bytes, threads do not each hold a medoid's profiles.
+constexpr size_t private_profile_limit = 8 << 20;
 
 }  // namespace
 
@@ -28,8 +30,10 @@ void ClusterFinder::screen(const std::vector<size_t>& medoids) {
         }
     };
     // Medoids that would leave threads idle go one at a time, and share out their columns instead.
-    const size_t block = block_size(problem_.samples.total() * problem_.samples.dimensions());
-    const size_t shared = fresh.size() - (block == 1 ? fresh.size() % problem_.run.threads() : 0);
+    const Samples& samples = problem_.samples;
+    const size_t block = block_size(samples.total() * samples.dimensions());
+    size_t shared = fresh.size() - (block == 1 ? fresh.size() % problem_.run.threads() : 0);
+    if (samples.size() * samples.dimensions() > private_profile_limit) shared = 0;
     parallel_blocks(problem_.run, shared, block, screen_range);
     screen_range(shared, fresh.size(), 0);
 }
@@ -54,6 +58,25 @@ void ClusterFinder::pursue(Prospect& prospect, Rank floor, bool first) const {
         }
     }
     finds(floor);
+}
+
+void ClusterFinder::update(const MedoidPool& pool) {
+    for (auto entry = known_.begin(); entry != known_.end();) {
+        entry = pool.holds(entry->first) ? std::next(entry) : known_.erase(entry);
+    }
+    if (!problem_.model.partition) return;
+    const auto removed = [&](auto object) {
+        return problem_.index.removed(static_cast<size_t>(object));
+    };
+    for (auto& entry : known_) {
+        for (auto& [lead, result] : entry.second) {
+            if (!result.finding) continue;
+            const auto& objects = result.finding->members.objects;
+            if (std::none_of(objects.begin(), objects.end(), removed)) continue;
+            lead.ceiling = result.finding->rank;
+            result = {};
+        }
+    }
 }
 
 bool ClusterFinder::better(const Prospect& a, const Prospect& b) {
@@ -81,7 +104,8 @@ std::optional<Cluster> ClusterFinder::best_among(const std::vector<size_t>& medo
 
     // The leads of a wave are searched side by side against one floor. Large data has enough work
     // for all threads within one search.
-    const bool large = problem_.samples.size() > 4 * chunk_size(problem_.samples.depth());
+    const size_t depth = problem_.samples.depth();
+    const bool large = problem_.samples.size() > (depth > 64 ? 1 : 4) * chunk_size(depth);
     std::vector<Prospect*> wave;
     size_t searched = 0;
     for (auto next = open.begin(); next != open.end(); searched += wave.size()) {

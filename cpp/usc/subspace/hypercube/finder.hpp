@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "usc/subspace/hypercube/medoid_pool.hpp"
 #include "usc/subspace/hypercube/search.hpp"
 
 namespace usc::hypercube {
@@ -17,13 +18,9 @@ class ClusterFinder {
     /// The best cluster around any of these medoids. Of equals it takes the first medoid's.
     std::optional<Cluster> best_among(const std::vector<size_t>& medoids);
 
-    /// Drops what is known about the medoids for which `stale(medoid)` holds.
-    template <class Predicate>
-    void forget(Predicate stale) {
-        for (auto entry = known_.begin(); entry != known_.end();) {
-            entry = stale(entry->first) ? known_.erase(entry) : std::next(entry);
-        }
-    }
+    /// Drops what is known of medoids that have left the pool, and findings that have lost members.
+    /// Bounds stay true, because supports only fall.
+    void update(const MedoidPool& pool);
 
     /// Whether no search has stopped at the work limit.
     bool exhaustive() const { return overruns_ == 0; }

@@ -5,18 +5,39 @@
 namespace usc::hypercube {
 namespace {
 
-/// The branch of the i-th strongest extension may add only stronger ones, so it
-/// has at most that support and i more columns. The weakest go first: their branches die soonest.
-void branch(Explorer& explorer, Columns& path, Extensions& extensions) {
+/// The fewest of the sorted extensions with which `path` may reach the floor, or 0 if it cannot.
+/// Taking j of them leaves at most the j-th largest support.
+size_t fewest_needed(const Explorer& explorer, const Columns& path, const Extensions& extensions) {
+    for (size_t count = 1; count <= extensions.size(); ++count) {
+        if (explorer.promising(extensions[count - 1].support, path.size() + count)) return count;
+    }
+    return 0;
+}
+
+void sort_by_support(Extensions& extensions) {
     std::sort(extensions.begin(), extensions.end(), [](auto a, auto b) { return stronger(a, b); });
-    Extensions next;
-    for (; extensions.size() > 1; extensions.pop_back()) {
-        const size_t largest = path.size() + extensions.size();
-        if (!explorer.promising(extensions.back().support, largest)) continue;
-        if (!explorer.afford(extensions.size() - 1)) return;
-        path.push_back(extensions.back().column);
+}
+
+/// `extensions` are sorted by upper bounds on their supports.
+void branch(Explorer& explorer, Columns& path, Extensions& extensions) {
+    // With fewer extensions left, fewer pairs are near in enough of them, and supports fall again.
+    for (size_t before = 0;;) {
+        const size_t needed = fewest_needed(explorer, path, extensions);
+        if (needed == 0) return;
+        if (before > 0 && (needed == 1 || extensions.size() == before)) break;
+        before = extensions.size();
+        if (!explorer.afford(before)) return;
+        explorer.extend(path, extensions, path.size() + before, needed);
+        sort_by_support(extensions);
+    }
+    if (extensions.size() > 4) explorer.focus(path, extensions);
+    // An extension's branch may add only stronger ones, so the weakest has the most to choose from.
+    for (Extensions next; extensions.size() > 1; extensions.pop_back()) {
+        const Extension last = extensions.back();
+        if (!explorer.promising(last.support, path.size() + extensions.size())) continue;
         next.assign(extensions.begin(), extensions.end() - 1);
-        explorer.extend(path, next, largest);
+        for (Extension& extension : next) extension.support = last.support;
+        path.push_back(last.column);
         branch(explorer, path, next);
         path.pop_back();
     }
@@ -59,8 +80,9 @@ size_t columns_in(const Level& level, size_t column_count) {
 
 }  // namespace
 
-void Explorer::extend(const Columns& path, Extensions& extensions, size_t largest) {
-    measure(path, extensions);
+void Explorer::extend(const Columns& path, Extensions& extensions, size_t largest, size_t needed) {
+    if (extensions.empty()) return;
+    measure(path, extensions, needed);
     size_t kept = 0;
     for (const Extension extension : extensions) {
         if (!promising(extension.support, largest)) continue;
@@ -94,7 +116,8 @@ void dive(Explorer& explorer, Extensions singles) {
 
 void depth_first(Explorer& explorer, Extensions singles) {
     Columns path;
-    branch(explorer, path, singles);
+    sort_by_support(singles);
+    if (singles.size() > 1) branch(explorer, path, singles);
 }
 
 void apriori(Explorer& explorer, Extensions singles, Run& run) {

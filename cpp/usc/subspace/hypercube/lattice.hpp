@@ -19,8 +19,11 @@ class Explorer {
     }
 
     /// Measures `path` with each extension. Drops those that no subspace of at most `largest`
-    /// columns can reach the floor with.
-    void extend(const Columns& path, Extensions& extensions, size_t largest);
+    /// columns can reach the floor with. None can with fewer than `needed` of them.
+    void extend(const Columns& path, Extensions& extensions, size_t largest, size_t needed = 1);
+
+    /// A hint that the walk goes on below `path` with only these extensions.
+    virtual void focus(const Columns& /*path*/, const Extensions& /*extensions*/) {}
 
     /// `extend` for the empty subspace and each of `count` columns.
     Extensions singles(size_t count);
@@ -30,7 +33,7 @@ class Explorer {
     bool exhaustive() const { return exhaustive_; }
 
   protected:
-    virtual void measure(const Columns& path, Extensions& extensions) = 0;
+    virtual void measure(const Columns& path, Extensions& extensions, size_t needed) = 0;
     /// Is told of each subspace that reaches the floor, and may raise the floor.
     virtual void record(const Columns& path, Extension last) = 0;
     void give_up() { exhaustive_ = false; }

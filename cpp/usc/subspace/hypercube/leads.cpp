@@ -32,7 +32,7 @@ class ColumnGraph {
           bounds_(columns_.size()),
           links_(columns_.size()) {
         for (std::uint32_t j = 0; j < columns_.size(); ++j) {
-            bounds_[j] = profiles_.bound(j, j);
+            bounds_[j] = profiles_.bound(j);
             if (problem.scoring.frequent(bounds_[j])) frequent_.push_back(j);
         }
         link_columns();
@@ -63,16 +63,12 @@ class ColumnGraph {
   private:
     void link_columns() {
         const size_t count = frequent_.size(), cost = count * problem_.index.padded_size() / 8;
-        parallel_blocks(problem_.run, count, block_size(cost),
-                        [&](size_t begin, size_t end, size_t) {
-                            for (size_t a = begin; a < end; ++a) {
-                                for (size_t b = 0; b < a; ++b) {
-                                    const Ticks both = profiles_.bound(frequent_[a], frequent_[b]);
-                                    if (problem_.scoring.frequent(both))
-                                        links_[frequent_[a]].push_back({frequent_[b], both});
-                                }
-                            }
-                        });
+        parallel_blocks(
+            problem_.run, count, block_size(cost), [&](size_t begin, size_t end, size_t) {
+                for (size_t a = begin; a < end; ++a) {
+                    links_[frequent_[a]] = profiles_.partners(frequent_[a], frequent_.data(), a);
+                }
+            });
         for (const auto j : frequent_) {
             for (const Extension& link : links_[j])
                 links_[link.column].push_back({j, link.support});

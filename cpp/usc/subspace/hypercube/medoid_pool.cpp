@@ -12,10 +12,11 @@ MedoidPool::MedoidPool(size_t objects, std::uint64_t seed)
     std::iota(candidates_.begin(), candidates_.end(), 0);
 }
 
-std::vector<size_t> MedoidPool::draw(double min_support) {
+std::vector<size_t> MedoidPool::draw(double min_support, Run& run) {
     std::set<size_t> drawn;
     // Returns the weight of the candidates not yet drawn.
     const auto accumulate = [&] {
+        run.checkpoint();
         cumulative_.resize(size());
         double sum = 0;
         auto skipped = drawn.begin();

@@ -2,6 +2,7 @@
 
 #include "usc/subspace/hypercube/model.hpp"
 #include "usc/support/random.hpp"
+#include "usc/support/run.hpp"
 
 namespace usc::hypercube {
 
@@ -11,7 +12,7 @@ class MedoidPool {
     MedoidPool(size_t objects, std::uint64_t seed);
 
     /// Draws 2 * (sum of weights) / `min_support` different objects, rounded up, by weight.
-    std::vector<size_t> draw(double min_support);
+    std::vector<size_t> draw(double min_support, Run& run);
 
     /// Lowers the members' weights by their degrees, or to 0 if `entirely`.
     void cover(const Members& members, bool entirely);

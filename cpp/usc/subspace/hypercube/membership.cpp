@@ -32,10 +32,9 @@ Members members_of(const Hypercube& cube, const Samples& samples, size_t first,
             path.push_back(static_cast<std::uint32_t>(columns.size()));
             columns.push_back(cube.dimensions[columns.size()]);
         }
-        PairMasks masks(samples, model, cube.medoid, samples.weighting_with(cube.medoid),
-                        std::move(candidates), columns, run);
-        masks.follow(path, 0);
-        members = masks.members();
+        const PairMasks masks(samples, model, cube.medoid, samples.weighting_with(cube.medoid),
+                              std::move(candidates), columns, run);
+        members = masks.members(path);
         candidates.assign(members.objects.begin(), members.objects.end());
     }
     if (has_medoid) members.insert(row, 1.0);

@@ -34,7 +34,7 @@ struct Options {
     double min_support = 1;  ///< In objects.
     bool distinct = true;
     Search search = Search::depth_first;
-    size_t max_subspaces = 1'000'000;  ///< How many supports one search may compute.
+    size_t max_subspaces = 10'000'000;  ///< How many supports one search may compute.
 };
 
 /// A medoid's samples.

@@ -43,12 +43,11 @@ Neighbourhood::Neighbourhood(const Problem& problem, size_t medoid, const Column
     const size_t size = problem.index.padded_size(), chunk = chunk_size(problem.samples.depth());
     chunks_.resize(divide_up(size, chunk));
     parallel_blocks(problem.run, size, chunk, [&](size_t begin, size_t end, size_t) {
-        chunks_[begin / chunk] =
-            PairMasks(problem.samples, problem.model, center, problem.samples.weighting(),
-                      near_objects(problem.index, medoid, columns, tables, least_size, begin, end),
-                      columns, problem.run);
+        chunks_[begin / chunk] = MaskPath(std::make_shared<const PairMasks>(
+            problem.samples, problem.model, center, problem.samples.weighting(),
+            near_objects(problem.index, medoid, columns, tables, least_size, begin, end), columns,
+            problem.run));
     });
-    for (const PairMasks& masks : chunks_) words_ += masks.words();
 }
 
 template <class Body>
@@ -61,7 +60,9 @@ void Neighbourhood::visit_chunks(const Columns& path, size_t passes, Body body) 
             body(i);
         }
     };
-    const size_t work = (words_ + 64) * (passes + path.size() - unchanged);
+    size_t words = 64;
+    for (const MaskPath& chunk : chunks_) words += chunk.words();
+    const size_t work = words * (passes + path.size() - unchanged);
     if (work >= 2 * words_per_task) {
         return parallel_blocks(problem_.run, chunks_.size(),
                                divide_up(chunks_.size(), work / words_per_task), visit);
@@ -73,12 +74,12 @@ void Neighbourhood::visit_chunks(const Columns& path, size_t passes, Body body) 
     problem_.run.checkpoint();
 }
 
-void Neighbourhood::measure(const Columns& path, Extensions& extensions) {
+void Neighbourhood::measure(const Columns& path, Extensions& extensions, size_t needed) {
     const size_t count = extensions.size();
     partial_supports_.resize(chunks_.size() * count);
     visit_chunks(path, count, [&](size_t chunk) {
-        for (size_t e = 0; e < count; ++e)
-            partial_supports_[chunk * count + e] = chunks_[chunk].support(extensions[e].column);
+        if (needed > 1) chunks_[chunk].drop_rare(extensions, needed);
+        chunks_[chunk].measure(extensions, &partial_supports_[chunk * count], problem_.run);
     });
     for (size_t e = 0; e < count; ++e) {
         // The masks leave the medoid out: it counts as 1, though its own samples may be far apart.
@@ -89,9 +90,14 @@ void Neighbourhood::measure(const Columns& path, Extensions& extensions) {
     }
 }
 
+void Neighbourhood::focus(const Columns& path, const Extensions& extensions) {
+    visit_chunks(path, extensions.size(), [&](size_t chunk) { chunks_[chunk].shrink(extensions); });
+}
+
 Members Neighbourhood::members(const Columns& subspace) {
     std::vector<Members> parts(chunks_.size());
-    visit_chunks(subspace, 32, [&](size_t chunk) { parts[chunk] = chunks_[chunk].members(); });
+    visit_chunks({}, 32,
+                 [&](size_t chunk) { parts[chunk] = chunks_[chunk].all().members(subspace); });
     size_t count = 1;
     for (const Members& part : parts) count += part.objects.size();
     Members all;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "usc/subspace/hypercube/pair_masks.hpp"
+#include "usc/subspace/hypercube/mask_path.hpp"
 #include "usc/subspace/hypercube/problem.hpp"
 
 namespace usc::hypercube {
@@ -13,8 +13,13 @@ class Neighbourhood {
   public:
     Neighbourhood(const Problem& problem, size_t medoid, const Columns& columns, size_t least_size);
 
-    /// Fills in the support of `path` with each extension.
-    void measure(const Columns& path, Extensions& extensions);
+    /// Fills in the support of `path` with each extension. If `needed` is above 1, supports from
+    /// here down are only right for subspaces that take that many of the extensions, and else too
+    /// small.
+    void measure(const Columns& path, Extensions& extensions, size_t needed);
+
+    /// Says that subspaces below `path` take only these extensions.
+    void focus(const Columns& path, const Extensions& extensions);
 
     /// The medoid is one of them.
     Members members(const Columns& subspace);
@@ -26,8 +31,7 @@ class Neighbourhood {
 
     const Problem& problem_;
     size_t medoid_;
-    std::vector<PairMasks> chunks_;
-    size_t words_ = 0;
+    std::vector<MaskPath> chunks_;
     size_t work_since_checkpoint_ = 0;
     Columns path_;
     std::vector<Ticks> partial_supports_;

@@ -8,39 +8,83 @@ namespace {
 
 using simd::mask_group;
 
-/// Where the first sample of the i-th object goes in [group][sample][object].
-size_t slot_of(size_t i, size_t samples) { return (i - i % mask_group) * samples + i % mask_group; }
+/// Where the first of the i-th object's `depth` items is, in [group][item][object].
+size_t slot_of(size_t i, size_t depth) { return (i - i % mask_group) * depth + i % mask_group; }
+
+/// Copies the items of the objects at the places `kept`, and pads the last group with zeros.
+template <class T>
+void select_items(const T* items, size_t depth, const std::vector<std::uint32_t>& kept, T* out) {
+    const auto copy = [&](auto count) {
+        for (size_t i = 0; i < kept.size(); ++i) {
+            const size_t from = slot_of(kept[i], count), to = slot_of(i, count);
+            for (size_t k = 0; k < count; ++k)
+                out[to + k * mask_group] = items[from + k * mask_group];
+        }
+    };
+    // The default of ten samples takes two words, and a loop of known length is far faster.
+    depth == 2 ? copy(std::integral_constant<size_t, 2>{}) : copy(depth);
+    for (size_t i = kept.size(); i % mask_group != 0; ++i) {
+        for (size_t k = 0; k < depth; ++k) out[slot_of(i, depth) + k * mask_group] = 0;
+    }
+}
 
 }  // namespace
 
 PairMasks::PairMasks(const Samples& samples, const Model& model, const Medoid& medoid,
                      Weighting weighting, std::vector<std::uint32_t> objects,
                      const Columns& columns, Run& run)
-    : kernels_(&simd::kernels<simd::HypercubeKernels>()),
+    : kernels_(simd::kernels<simd::HypercubeKernels>()),
       objects_(std::move(objects)),
-      one_(ticks_in_one(weighting, samples.depth())),
-      packed_(one_ == 1) {
+      one_(ticks_in_one(weighting, samples.depth())) {
     size_t depth = samples.depth();
     if (weighting != Weighting::equal) {
         depth = 1;
         for (const auto object : objects_) depth = std::max(depth, samples.count(object));
     }
-    const size_t count = medoid.weights.size();
-    shape_ = {divide_up(objects_.size(), mask_group * (packed_ ? 64 : 1)),
-              divide_up(depth * count, 64), depth, count};
-    words_ = shape_.groups * shape_.planes * mask_group;
+    shape_ = {0, divide_up(depth * medoid.weights.size(), 64), depth, medoid.weights.size()};
+    allocate(columns.size());
     weights_.threshold = ticks_to_reach(model.threshold, one_);
-    weights_.fixed = model.binary() && !packed_ ? one_ : 0;
+    weights_.fixed = model.binary() && !packed() ? one_ : 0;
     set_weights(samples, medoid, weighting);
-    masks_ = Buffer<std::uint64_t>(columns.size() * words_);
-    if (packed_) {
-        for (size_t i = 0; i < columns.size(); ++i) {
-            mark_packed(samples.column(columns[i]), medoid.values(columns[i], 0),
-                        model.widths[columns[i]], mask(i));
-        }
-    } else {
+    for (size_t i = 0; i < columns.size(); ++i) masks_.push_back(&memory_[i * words_]);
+    if (!packed()) {
         mark(samples, model, medoid, columns, run);
+        return;
     }
+    for (size_t i = 0; i < columns.size(); ++i) {
+        mark_packed(samples.column(columns[i]), medoid.values(columns[i], 0),
+                    model.widths[columns[i]], masks_[i]);
+    }
+}
+
+PairMasks::PairMasks(const PairMasks& all, const std::vector<std::uint32_t>& kept,
+                     const Extensions& extensions)
+    : kernels_(all.kernels_),
+      objects_(kept),
+      one_(all.one_),
+      shape_(all.shape_),
+      masks_(all.masks_.size(), nullptr),
+      weights_(all.weights_),
+      medoid_weights_(all.medoid_weights_) {
+    for (auto& object : objects_) object = all.objects_[object];
+    allocate(extensions.size());
+    for (size_t i = 0; i < extensions.size(); ++i) {
+        const size_t column = extensions[i].column;
+        masks_[column] = &memory_[i * words_];
+        all.select(all.mask(column), kept, masks_[column]);
+    }
+    if (all.object_weights_.empty()) return;
+    const size_t depth = weights_.scales ? 1 : shape_.samples;
+    object_weights_.resize(shape_.groups * mask_group * depth);
+    select_items(all.object_weights_.data(), depth, kept, object_weights_.data());
+    (weights_.scales ? weights_.scales : weights_.sample_weights) = object_weights_.data();
+    weights_.medoid_weights = medoid_weights_.data();
+}
+
+void PairMasks::allocate(size_t columns) {
+    shape_.groups = divide_up(size(), mask_group * (packed() ? 64 : 1));
+    words_ = shape_.groups * shape_.planes * mask_group;
+    memory_ = Buffer<std::uint64_t>(columns * words_);
 }
 
 void PairMasks::set_weights(const Samples& samples, const Medoid& medoid, Weighting weighting) {
@@ -74,9 +118,9 @@ void PairMasks::mark(const Samples& samples, const Model& model, const Medoid& m
     }
     for (size_t i = 0; i < columns.size(); ++i) {
         if (words_ > 4096 || i % 256 == 255) run.checkpoint();
-        kernels_->mark_near(shape_, {ranges.data(), ranges.data() + lanes},
-                            samples.column(columns[i]), medoid.values.row(columns[i]),
-                            model.widths[columns[i]], mask(i));
+        kernels_.mark_near(shape_, {ranges.data(), ranges.data() + lanes},
+                           samples.column(columns[i]), medoid.values.row(columns[i]),
+                           model.widths[columns[i]], masks_[i]);
     }
 }
 
@@ -91,23 +135,39 @@ void PairMasks::mark_packed(const double* values, double medoid, double width,
     }
 }
 
-void PairMasks::follow(const Columns& path, size_t unchanged) {
-    const auto prefix = [&](size_t last) {
-        return last == 0 ? mask(path[0]) : prefixes_[last - 1].data();
-    };
-    while (prefixes_.size() + 1 < path.size()) prefixes_.emplace_back(words_);
-    for (size_t i = std::max<size_t>(unchanged, 1); i < path.size(); ++i)
-        kernels_->intersect(prefix(i - 1), mask(path[i]), words_, prefix(i));
-    current_ = path.empty() ? nullptr : prefix(path.size() - 1);
+Buffer<Ticks> PairMasks::degrees(const std::uint64_t* row) const {
+    Buffer<Ticks> ticks(round_up(size(), mask_group));
+    if (packed()) {
+        for (size_t i = 0; i < size(); ++i) ticks[i] = row[i / 64] >> (i % 64) & 1;
+    } else {
+        kernels_.support(shape_, weights_, row, row, ticks.data());
+    }
+    return ticks;
 }
 
-Members PairMasks::members() const {
-    const Buffer<Ticks> ticks(round_up(objects_.size(), mask_group));
-    if (packed_) {
-        for (size_t i = 0; i < objects_.size(); ++i) ticks[i] = current_[i / 64] >> (i % 64) & 1;
-    } else {
-        kernels_->support(shape_, weights_, current_, current_, ticks.data());
+std::vector<std::uint32_t> PairMasks::places_in(const std::uint64_t* row) const {
+    const Buffer<Ticks> ticks = degrees(row);
+    std::vector<std::uint32_t> places(size());
+    size_t count = 0;
+    for (std::uint32_t i = 0; i < places.size(); ++i) {
+        places[count] = i;
+        count += ticks[i] > 0;
     }
+    places.resize(count);
+    return places;
+}
+
+void PairMasks::select(const std::uint64_t* row, const std::vector<std::uint32_t>& kept,
+                       std::uint64_t* out) const {
+    select_items(row, shape_.planes, kept, out);
+}
+
+Members PairMasks::members(const Columns& subspace) const {
+    const Buffer<std::uint64_t> row(words_);
+    std::copy_n(mask(subspace[0]), words_, row.data());
+    for (size_t i = 1; i < subspace.size(); ++i)
+        kernels_.intersect(row.data(), mask(subspace[i]), words_, row.data());
+    const Buffer<Ticks> ticks = degrees(row.data());
     Members members{std::vector<std::int64_t>(objects_.size()),
                     std::vector<double>(objects_.size())};
     size_t count = 0;

@@ -1,56 +1,69 @@
 #pragma once
 
 #include "usc/simd/hypercube.hpp"
-#include "usc/subspace/hypercube/scoring.hpp"
+#include "usc/subspace/hypercube/extension.hpp"
 
 namespace usc::hypercube {
 
 /// For some objects and columns, a bit for each pair of an object's sample and a medoid's: are they
 /// within the width? The pairs that are near in a subspace are the AND of its columns.
 ///
-/// Columns are named by their places in the list given. The current subspace is a path of them.
+/// Columns are named by their places in the list given. A row is any `words()` words laid out as a
+/// mask is.
 class PairMasks {
   public:
-    PairMasks() = default;
     /// `weighting` is at least as general as that of the samples with this medoid.
     PairMasks(const Samples& samples, const Model& model, const Medoid& medoid, Weighting weighting,
               std::vector<std::uint32_t> objects, const Columns& columns, Run& run);
 
-    /// The length of one column's mask.
+    /// A copy with only the objects at the places `kept`, and only the extensions' columns.
+    PairMasks(const PairMasks& all, const std::vector<std::uint32_t>& kept,
+              const Extensions& extensions);
+
+    // The weights point into the object's own vectors.
+    PairMasks(const PairMasks&) = delete;
+    PairMasks& operator=(const PairMasks&) = delete;
+
+    size_t size() const { return objects_.size(); }
     size_t words() const { return words_; }
+    bool packed() const { return one_ == 1; }
+    const std::uint64_t* mask(size_t column) const { return masks_[column]; }
 
-    /// Makes `path` the current subspace. Its first `unchanged` columns are as in the last call.
-    void follow(const Columns& path, size_t unchanged);
-
-    /// The objects' summed degrees in the current subspace with one more column.
-    Ticks support(std::uint32_t column) const {
-        return kernels_->support(shape_, weights_, current_ ? current_ : mask(column), mask(column),
-                                 nullptr);
+    /// The objects' summed degrees, by the pairs that are in the row and near in the column.
+    Ticks support(const std::uint64_t* row, size_t column) const {
+        return kernels_.support(shape_, weights_, row, mask(column), nullptr);
     }
 
-    /// The objects with a degree in the current subspace, which must not be empty.
-    Members members() const;
+    /// The places of the objects to which a row gives a degree.
+    std::vector<std::uint32_t> places_in(const std::uint64_t* row) const;
+
+    /// Copies the words of the objects at the places `kept`. `out` may be `row`. Not if packed.
+    void select(const std::uint64_t* row, const std::vector<std::uint32_t>& kept,
+                std::uint64_t* out) const;
+
+    /// The objects with a degree in a subspace.
+    Members members(const Columns& subspace) const;
 
   private:
-    std::uint64_t* mask(size_t column) const { return &masks_[column * words_]; }
+    void allocate(size_t columns);
     void set_weights(const Samples& samples, const Medoid& medoid, Weighting weighting);
     void mark(const Samples& samples, const Model& model, const Medoid& medoid,
               const Columns& columns, Run& run);
     void mark_packed(const double* values, double medoid, double width, std::uint64_t* out) const;
+    Buffer<Ticks> degrees(const std::uint64_t* row) const;
 
-    const simd::HypercubeKernels* kernels_ = nullptr;
+    const simd::HypercubeKernels& kernels_;
     std::vector<std::uint32_t> objects_;
-    Ticks one_ = 1;
-    /// Precise objects have one pair each, so 64 of them share a word and count as one object.
-    bool packed_ = false;
+    /// If this is 1, objects have one pair each. They are then packed: 64 share a word, which the
+    /// kernels take for one object.
+    Ticks one_;
     simd::MaskShape shape_{};
     size_t words_ = 0;
-    Buffer<std::uint64_t> masks_;
+    Buffer<std::uint64_t> memory_;
+    std::vector<std::uint64_t*> masks_;
     simd::PairWeights weights_{};
     std::vector<double> object_weights_;
     std::vector<double> medoid_weights_;
-    std::vector<Buffer<std::uint64_t>> prefixes_;  ///< Of the path, from two columns on.
-    const std::uint64_t* current_ = nullptr;
 };
 
 }  // namespace usc::hypercube

@@ -12,8 +12,11 @@ class Profiles {
   public:
     Profiles(const Problem& problem, size_t medoid, const Columns& columns);
 
-    /// The bound for two columns, or for one if they are the same.
-    Ticks bound(size_t a, size_t b) const { return bound(profile(a), profile(b)); }
+    /// The bound for one column.
+    Ticks bound(size_t column) const;
+
+    /// Those of `count` other columns whose bound together with `column` is frequent.
+    Extensions partners(size_t column, const std::uint32_t* others, size_t count) const;
 
     /// Fills in the bound for `path` with each extension.
     void measure(const Columns& path, Extensions& extensions);
@@ -21,14 +24,13 @@ class Profiles {
   private:
     std::uint8_t* profile(size_t column) const { return &profiles_[column * size_]; }
 
-    Ticks bound(const std::uint8_t* a, const std::uint8_t* b) const {
-        const auto sum = static_cast<std::int64_t>(kernels_.overlap(a, b, size_));
-        return one_ + static_cast<Ticks>(static_cast<double>(sum) * ticks_per_unit_);
-    }
+    /// Calls `use(i, bound)` for `row` with `column_of(i)`, for each i below `count`.
+    template <class ColumnOf, class Use>
+    void bound_each(const std::uint8_t* row, size_t count, ColumnOf column_of, Use use) const;
 
     const simd::HypercubeKernels& kernels_;
     Run& run_;
-    Ticks one_;
+    const Scoring& scoring_;
     double ticks_per_unit_;
     size_t size_;
     Buffer<std::uint8_t> profiles_;

@@ -13,11 +13,11 @@ namespace usc::hypercube {
 namespace {
 
 constexpr double max_gigabytes = 32;
-// Keeps the sum of all degrees, in ticks, within 64 bits.
-constexpr size_t max_objects = 300'000'000;
+// Keeps the sum of all degrees, in ticks, within 63 bits.
+constexpr size_t max_objects = 100'000'000;
 
 void check_size(size_t objects, size_t columns, size_t depth) {
-    if (objects > max_objects) throw std::invalid_argument("data has more than 300 million rows");
+    if (objects > max_objects) throw std::invalid_argument("data has more than 100 million rows");
     const auto samples = static_cast<double>(depth);
     const double bytes_per_cell = std::max(8 * samples, samples * samples / 8);
     const double gigabytes = 1e-9 * bytes_per_cell * static_cast<double>(objects * columns);

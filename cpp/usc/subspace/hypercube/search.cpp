@@ -49,7 +49,7 @@ class Scout final : public Explorer {
     }
 
   private:
-    void measure(const Columns& path, Extensions& extensions) override {
+    void measure(const Columns& path, Extensions& extensions, size_t) override {
         profiles_.measure(path, extensions);
     }
 
@@ -92,8 +92,12 @@ class Optimizer final : public Explorer {
     }
 
   private:
-    void measure(const Columns& path, Extensions& extensions) override {
-        neighbourhood_.measure(path, extensions);
+    void measure(const Columns& path, Extensions& extensions, size_t needed) override {
+        neighbourhood_.measure(path, extensions, needed);
+    }
+
+    void focus(const Columns& path, const Extensions& extensions) override {
+        neighbourhood_.focus(path, extensions);
     }
 
     void record(const Columns& path, Extension last) override {
