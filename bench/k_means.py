@@ -19,7 +19,17 @@ from threadpoolctl import threadpool_limits
 import usc_native as usc
 from timing import best_time
 
-KINDS = ["separated", "overlapping", "fewer", "uniform", "heavy", "far", "weighted", "offset"]
+KINDS = [
+    "separated",
+    "overlapping",
+    "fewer",
+    "uniform",
+    "heavy",
+    "far",
+    "weighted",
+    "offset",
+    "tight",
+]
 
 
 def make_points(kind: str, n: int, d: int, k: int, seed: int) -> tuple[Any, Any]:
@@ -34,6 +44,8 @@ def make_points(kind: str, n: int, d: int, k: int, seed: int) -> tuple[Any, Any]
         return blobs(k, 10), None
     if kind == "fewer":
         return blobs(max(1, k // 3), 10), None
+    if kind == "tight":
+        return blobs(max(1, k // 2), 1e4), None
     if kind == "uniform":
         return random.random((n, d)), None
     if kind == "heavy":

@@ -129,7 +129,8 @@ MasterBound::MasterBound(const CostTable& table, size_t k, PriceAscent ascent, R
       k_(std::min(k, table.sites())),
       width_(std::min(table.sites(), 256 + 6 * k)),
       // Climbing and looking at all sites get about equal shares of the work.
-      steps_(steps_within(static_cast<double>(table.sites() * table.column_work()), 2 * width_ * table.height(), 25, 100)),
+      steps_(steps_within(static_cast<double>(table.sites() * table.column_work()),
+                          2 * width_ * table.height(), 25, 100)),
       ascent_(std::move(ascent)),
       deficits_(table.sites()),
       // Sites from all over the data keep the prices from running away where no site is watched.
@@ -141,7 +142,8 @@ MasterBound::MasterBound(const CostTable& table, size_t k, PriceAscent ascent, R
 }
 
 size_t MasterBound::stage_work() const {
-    return table_.sites() * table_.column_work() + steps_ * (2 * table_.height() + 150) * (width_ + k_ + 20);
+    return table_.sites() * table_.column_work() +
+           steps_ * (2 * table_.height() + 150) * (width_ + k_ + 20);
 }
 
 double MasterBound::price(Run& run) {
@@ -150,7 +152,8 @@ double MasterBound::price(Run& run) {
         deficits_[site] = -site_kernels().surplus(prices.data(), column, prices.size());
     });
     double surplus = 0;
-    for (const size_t site : smallest(deficits_.data(), deficits_.size(), k_)) surplus -= deficits_[site];
+    for (const size_t site : smallest(deficits_.data(), deficits_.size(), k_))
+        surplus -= deficits_[site];
     const double value = bound_from(prices, surplus);
     value_ = std::max(value_, value);
     return value;
@@ -160,7 +163,8 @@ void MasterBound::renew(Run& run) {
     std::vector<double> outside = deficits_, inside(width_);
     for (size_t c = 0; c < width_; ++c) inside[c] = std::exchange(outside[working_[c]], HUGE_VAL);
     const double level = inside[smallest(inside.data(), width_, k_).back()];
-    const auto above = static_cast<size_t>(std::count_if(outside.begin(), outside.end(), [&](double deficit) { return deficit < level; }));
+    const auto above = static_cast<size_t>(std::count_if(
+        outside.begin(), outside.end(), [&](double deficit) { return deficit < level; }));
     const std::vector<size_t> ranked = smallest(outside.data(), outside.size(), above);
     std::vector<size_t> slots = numbers_below(width_);
     std::sort(slots.begin(), slots.end(), [&](size_t a, size_t b) {
@@ -173,11 +177,12 @@ void MasterBound::renew(Run& run) {
         columns_[slots[pick]] = nullptr;
         credit_[slots[pick]] = 0.01;
     }
-    parallel_blocks(run, width_, block_size(table_.column_work() / 16), [&](size_t begin, size_t end, size_t) {
-        for (size_t c = begin; c < end; ++c) {
-            if (!columns_[c]) columns_[c] = table_.column(working_[c], scratch_[c]);
-        }
-    });
+    parallel_blocks(run, width_, block_size(table_.column_work() / 16),
+                    [&](size_t begin, size_t end, size_t) {
+                        for (size_t c = begin; c < end; ++c) {
+                            if (!columns_[c]) columns_[c] = table_.column(working_[c], scratch_[c]);
+                        }
+                    });
 }
 
 void MasterBound::raise(double target, double enough, Run& run) {
@@ -191,7 +196,8 @@ void MasterBound::raise(double target, double enough, Run& run) {
     favourites_ = smallest(unused.data(), width_, k_);
     for (size_t& site : favourites_) site = working_[site];
     // Sites outside the working set spoilt the climb, so there is further to go than it seemed.
-    if (const double reached = price(run); hoped - reached > 0.1 * (target - reached)) ascent_.quicken();
+    if (const double reached = price(run); hoped - reached > 0.1 * (target - reached))
+        ascent_.quicken();
 }
 
 }  // namespace usc::centers

@@ -192,7 +192,9 @@ def cluster(
     colour = np.tile(colours(label), (len(members), 1))
     colour[:, 3] = 0.2 + 0.8 * np.clip(found.degrees[members], 0, 1)
     places = _draw_objects(ax, data, found.objects[members], plane, colour)
-    for limits, (low, _, high) in zip(("xlim", "ylim"), _common.central_range(places, 0.98).T, strict=True):
+    for limits, (low, _, high) in zip(
+        ("xlim", "ylim"), _common.central_range(places, 0.98).T, strict=True
+    ):
         if high > low:
             ax.set(**{limits: (low - 0.6 * (high - low), high + 0.6 * (high - low))})
     _label(ax, data, plane, len(places), len(found), "member")

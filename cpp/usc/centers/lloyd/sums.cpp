@@ -33,12 +33,20 @@ class NearestCenters {
         }
     }
 
-    void label_tile(const simd::PointRows& tile, float* scratch, std::int32_t* labels) const {
+    // `unscreened` counts down the tiles that skip the screen, after it has failed on most of one.
+    void label_tile(const simd::PointRows& tile, float* scratch, size_t& unscreened,
+                    std::int32_t* labels) const {
         const simd::RoughCenters rough{units_.origin.data(), units_.rough_scale, negated_.data(),
                                        half_norms_.data(), half_norms_.size()};
-        if (kernels_.screen(tile, rough, scratch, labels)) {
-            kernels_.decide(tile, exact_.panels(), exact_.padded_size(), labels);
+        if (unscreened > 0) {
+            --unscreened;
+            std::fill_n(labels, tile.count, MeansKernels::undecided);
+        } else {
+            if (!kernels_.screen(tile, rough, scratch, labels)) return;
+            const auto failures = std::count(labels, labels + tile.count, MeansKernels::undecided);
+            if (static_cast<size_t>(failures) > tile_points * 2 / 3) unscreened = 31;
         }
+        kernels_.decide(tile, exact_.panels(), exact_.padded_size(), labels);
     }
 
   private:
@@ -65,11 +73,12 @@ CenterSums sum_up(const Points& points, const Matrix& centers, Run& run, PointOu
 
     parallel_blocks(run, n, block, [&](size_t first, size_t last, size_t) {
         AlignedVector<float> scratch(tile_points * d);
+        size_t unscreened = 0;
         AlignedVector<double> sums(round_up(k * (d + 2), 8));
         for (size_t begin = first; begin < last; begin += tile_points) {
             const size_t end = std::min(last, begin + tile_points);
             std::int32_t labels[tile_points];
-            nearest.label_tile(points.slice(begin, end), scratch.data(), labels);
+            nearest.label_tile(points.slice(begin, end), scratch.data(), unscreened, labels);
             accumulate(points.slice(begin, end), centers.values.data(), labels, sums.data(),
                        outputs.costs ? outputs.costs + begin : nullptr);
             if (outputs.labels) std::copy_n(labels, end - begin, outputs.labels + begin);
