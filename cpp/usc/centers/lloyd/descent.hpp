@@ -18,7 +18,8 @@ struct Solution {
 double saving_of_move(const CenterSums& sums);
 double saving_of_move(const CenterSums& sums, size_t center);
 
-/// Lloyd's iteration with momentum, until a step saves less than `tolerance` times the cost.
+/// Lloyd's iteration with momentum, until a step saves less than `tolerance` times the cost, or
+/// somewhat more if the centers barely move.
 ///
 /// The last step is a plain move to the means. No center is left without weight unless the cost is
 /// zero. `labels`, unless null, gets the nearest of the final centers.

@@ -43,11 +43,13 @@ bool search_level(const Points& points, std::vector<Matrix>& starts, double tole
     Shortlist shortlist(tolerance);
     const bool first = level == 0, must_swap = level < levels_that_must_swap;
     size_t passes = 0;
+    bool rough = false;
     for (Matrix& start : starts) {
         Solution solution = descend(points, std::move(start), tolerance, run);
         passes += solution.passes;
         // Such a cost shows only large differences, and the first sample has found those.
-        if (solution.cut_short && !first) budget = 0;
+        rough = solution.cut_short && !first;
+        if (rough) budget = 0;
         shortlist.offer(std::move(solution));
         if (passes >= budget) break;
     }
@@ -62,7 +64,7 @@ bool search_level(const Points& points, std::vector<Matrix>& starts, double tole
         starts.push_back(solution.centers);
     }
     run.advance();
-    return open;
+    return open && !rough;
 }
 
 // With few centers, optima can differ in ways that no chain of swaps bridges, so several seedings
