@@ -46,9 +46,9 @@ def test_equals_the_definition_in_many_columns(backend):
 @given(
     seed=st.integers(0, 2**32),
     n=st.integers(1, 150),
-    d=st.integers(1, 4),
+    d=st.integers(1, 6),
     std=st.sampled_from([0, 0.2, 1, 5]),
-    eps=st.sampled_from([0.3, 1, 2, 5]),
+    eps=st.sampled_from([0.3, 1, 2, 5, 8]),
     min_samples=st.integers(1, 8),
     threshold=st.sampled_from([1e-6, 0.1, 0.25, 0.5, 0.9, 1]),
     weighted=st.booleans(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "usc/support/parallel.hpp"
 
@@ -24,31 +25,69 @@ struct Scatter {
     double bias = 0;  ///< How far the stored mean is from the true one.
 };
 
-Scatter scatter_of_atoms(const Objects& objects, size_t object, double scale,
-                         std::vector<double>& shift) {
-    const Atoms& atoms = objects.atoms;
-    const size_t d = objects.dimensions();
-    const double* mean = objects.mean.row(object);
-    shift.assign(d, 0.0);
-    Scatter scatter;
-    for (size_t atom = atoms.begin(object); atom < atoms.end(object); ++atom) {
-        const double* values = atoms.values.row(atom);
-        const double weight = atoms.weight(object, atom);
-        const double square = squared_distance(values, mean, d, scale);
-        if (weight == 0 || std::isnan(square)) continue;
-        scatter.mass += weight;
-        scatter.mean_square += weight * square;
-        scatter.furthest = std::max(scatter.furthest, square);
-        for (size_t j = 0; j < d; ++j) shift[j] += weight * ((values[j] - mean[j]) * scale);
+/// Measures discrete pdfs, one at a time.
+class AtomGauge {
+  public:
+    AtomGauge(const Objects& objects, double scale)
+        : objects_(objects), d_(objects.dimensions()), scale_(scale) {}
+
+    Scatter operator()(size_t object) {
+        const Atoms& atoms = objects_.atoms;
+        const double* mean = objects_.mean.row(object);
+        const bool keep = d_ >= least_gram_columns && atoms.count(object) <= most_gram_atoms;
+        shift_.assign(d_, 0.0);
+        steps_.resize((keep ? atoms.count(object) : 1) * d_);
+        weights_.clear();
+        Scatter scatter;
+        for (size_t atom = atoms.begin(object); atom < atoms.end(object); ++atom) {
+            const double* values = atoms.values.row(atom);
+            double* step = &steps_[weights_.size() * d_];
+            for (size_t j = 0; j < d_; ++j) step[j] = (values[j] - mean[j]) * scale_;
+            const double weight = atoms.weight(object, atom), square = dot(step, step);
+            if (weight == 0 || std::isnan(square)) continue;
+            scatter.mass += weight;
+            scatter.mean_square += weight * square;
+            scatter.furthest = std::max(scatter.furthest, square);
+            for (size_t j = 0; j < d_; ++j) shift_[j] += weight * step[j];
+            if (keep) weights_.push_back(weight);
+        }
+        if (scatter.mass == 0) return scatter;
+        // Both the trace and the Frobenius norm bound a covariance's largest eigenvalue.
+        const double variance = std::fmin(scatter.mean_square, keep ? frobenius_norm() : infinity);
+        scatter.deviation = std::sqrt(variance / scatter.mass);
+        scatter.bias = std::sqrt(dot(shift_.data(), shift_.data())) / scatter.mass;
+        scatter.mean_square /= scatter.mass;
+        scatter.furthest = std::sqrt(scatter.furthest);
+        return scatter;
     }
-    if (scatter.mass == 0) return scatter;
-    for (const double step : shift) scatter.bias += step * step;
-    scatter.bias = std::sqrt(scatter.bias) / scatter.mass;
-    scatter.mean_square /= scatter.mass;
-    scatter.deviation = std::sqrt(scatter.mean_square);
-    scatter.furthest = std::sqrt(scatter.furthest);
-    return scatter;
-}
+
+  private:
+    // The norm is the tighter bound, but pays for itself only in many columns with few atoms.
+    static constexpr size_t least_gram_columns = 5;
+    static constexpr size_t most_gram_atoms = 64;
+
+    double dot(const double* a, const double* b) const {
+        return std::inner_product(a, a + d_, b, 0.0);
+    }
+
+    double frobenius_norm() const {
+        double sum = 0;
+        for (size_t a = 0; a < weights_.size(); ++a) {
+            for (size_t b = 0; b <= a; ++b) {
+                const double product = dot(&steps_[a * d_], &steps_[b * d_]);
+                sum += (a == b ? 1 : 2) * weights_[a] * weights_[b] * product * product;
+            }
+        }
+        return std::sqrt(sum);
+    }
+
+    const Objects& objects_;
+    size_t d_;
+    double scale_;
+    std::vector<double> shift_;
+    std::vector<double> steps_;  ///< From the mean to each atom that is kept.
+    std::vector<double> weights_;
+};
 
 Scatter scatter_of_density(const Objects& objects, size_t object, double scale) {
     Scatter scatter;
@@ -64,25 +103,27 @@ Scatter scatter_of_density(const Objects& objects, size_t object, double scale) 
     return scatter;
 }
 
-/// By how many standard deviations the gap between two neighbours' means can exceed the radius.
-double reach_in_deviations(const Objects& objects, double threshold) {
-    // Cantelli's inequality, along the line between the means.
-    const double cantelli = std::sqrt((1 - threshold) / threshold + safety);
-    if (objects.discrete()) return cantelli;
-    // Half of a symmetric difference points away from the other object.
-    if (objects.densities.symmetric() && threshold >= 0.5) return 0;
-    return std::min(cantelli, furthest_draw);
+/// The variances of two objects add up along the line between their means, so Cantelli's inequality
+/// bounds the gap beyond the radius by a hypotenuse.
+double reach_of(const Scatter& scatter, const Objects& objects, double threshold) {
+    const double deviations = std::sqrt((1 - threshold) / threshold + safety);
+    if (!objects.discrete()) {
+        // Half of a symmetric difference points away from the other object.
+        if (objects.densities.symmetric() && threshold >= 0.5) return 0;
+        return std::min(deviations, furthest_draw) * scatter.deviation;
+    }
+    // Biases and furthest atoms add up in full, so they enter the hypotenuse stretched.
+    const double cantelli = deviations * scatter.deviation;
+    if (deviations <= 2) return std::fmin(cantelli + 3 * scatter.bias, infinity);
+    return std::sqrt(2.0) * std::fmin(scatter.furthest, cantelli + scatter.bias);
 }
 
-Extent extent_of(const Scatter& scatter, double deviations, double threshold) {
-    // Two objects that are each within their margin with this probability, given that they are
-    // present, are both there often enough. Markov's inequality gives such a margin.
+/// Two objects that are each within their margin with the square root of the threshold are both
+/// there often enough. Markov's inequality gives such a margin.
+double margin_of(const Scatter& scatter, double threshold) {
     const double needed = std::sqrt(threshold) / scatter.mass;
-    const double markov = needed < 1 ? std::sqrt(scatter.mean_square / (1 - needed)) : infinity;
-    const double margin = needed <= 1 ? std::min(scatter.furthest, markov) : infinity;
-    if (scatter.furthest == 0) return {0, margin};
-    const double reach = std::fmin(scatter.furthest, deviations * scatter.deviation + scatter.bias);
-    return {reach * (1 + safety) + safety, margin * (1 + safety) + safety};
+    if (needed >= 1) return needed == 1 ? scatter.furthest : infinity;
+    return std::min(scatter.furthest, std::sqrt(scatter.mean_square / (1 - needed)));
 }
 
 }  // namespace
@@ -96,16 +137,15 @@ std::vector<Extent> measure_extents(const Objects& objects, const Neighbourhood&
                                     const PairTest& test, Run& run) {
     const auto radius = neighbourhood.radius;
     const double threshold = neighbourhood.threshold;
-    const double deviations = reach_in_deviations(objects, threshold);
     const Radius diameter{radius.scale, 2 * radius.scaled * (1 + safety)};
     const size_t atoms = objects.discrete() ? objects.atoms.values.rows / objects.size() : 1;
     std::vector<Extent> extents(objects.size());
     const auto measure_block = [&](size_t begin, size_t end, size_t) {
-        std::vector<double> shift;
+        AtomGauge scatter_of_atoms(objects, radius.scale);
         PairTest::Scratch scratch;
         for (size_t i = begin; i < end; ++i) {
             const Scatter scatter = objects.discrete()
-                                        ? scatter_of_atoms(objects, i, radius.scale, shift)
+                                        ? scatter_of_atoms(i)
                                         : scatter_of_density(objects, i, radius.scale);
             // A neighbour needs the threshold's worth of this pdf in one ball, where two draws from
             // it would then meet. Wide objects would otherwise be candidates for every other.
@@ -114,7 +154,9 @@ std::vector<Extent> measure_extents(const Objects& objects, const Neighbourhood&
                  !test.passes(i, i, diameter, threshold * threshold * (1 - safety), scratch))) {
                 extents[i].isolated = true;
             } else {
-                extents[i] = extent_of(scatter, deviations, threshold);
+                const double slack = scatter.furthest > 0 ? safety : 0;
+                extents[i].reach = reach_of(scatter, objects, threshold) * (1 + slack) + slack;
+                extents[i].margin = margin_of(scatter, threshold) * (1 + slack) + slack;
             }
         }
     };

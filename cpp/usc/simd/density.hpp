@@ -16,8 +16,8 @@ using LeafMask = std::uint32_t;
 constexpr std::size_t leaf_size = 32;
 
 /// A leaf is a table of `leaf_size` objects, with a row of each of these, then one for each column
-/// of their means. Objects whose means are further apart than the radius plus both reaches are not
-/// neighbours; those within the radius less both margins are.
+/// of their means. Objects are not neighbours if their means are further apart than the radius plus
+/// the hypotenuse of their reaches. They are if the means are within the radius less both margins.
 enum LeafRow : std::size_t { reach_row, margin_row, first_mean_row };
 
 struct Screening {

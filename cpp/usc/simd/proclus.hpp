@@ -8,11 +8,11 @@ namespace usc::simd {
 /// Rows and columns are padded to a multiple of this.
 constexpr std::size_t proclus_step = 16;
 
-/// Consecutive points, stored by column. NaN is a missing value.
-struct ColumnBlock {
+/// Consecutive points in tiles of `proclus_step`, each stored by column. NaN is a missing value.
+struct Tiles {
     const double* values;
-    std::size_t stride;  ///< From one column to the next.
-    std::size_t count;   ///< A multiple of `proclus_step`.
+    std::size_t columns;
+    std::size_t count;  ///< Of points; a multiple of `proclus_step`.
 };
 
 /// A point, and the columns in which distances from it are taken.
@@ -33,7 +33,7 @@ struct RowList {
 struct ProclusKernels {
     /// Each point's mean absolute difference from the center, in those of the dimensions that it
     /// has; NaN if it has none.
-    void (*segmental_distances)(ColumnBlock points, Projection from, double* distances);
+    void (*segmental_distances)(Tiles points, Projection from, double* distances);
 
     /// Where a distance is below `nearest`, replaces that, and the label.
     void (*keep_nearer)(const double* distances, std::size_t count, std::int64_t label,

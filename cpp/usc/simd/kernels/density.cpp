@@ -25,8 +25,11 @@ LeafMask mask_where(Condition holds) {
     return static_cast<LeafMask>(mask);
 }
 
-/// Sums the squares of `gap(column, means)`, and returns where they are within the radius plus both
-/// reaches. The sums are complete unless that is nowhere.
+/// At least the hypotenuse and at most 9% more, without a square root.
+Doubles hypotenuse_bound(Doubles a, Doubles b) { return max(a, b) + 0.4143 * min(a, b); }
+
+/// Sums the squares of `gap(column, means)`, and returns where the objects may be neighbours. The
+/// sums are complete unless that is nowhere.
 template <class Gap>
 inline LeafMask within_reach(const double* leaf, size_t columns, double reach, Radius radius,
                              Doubles (&squares)[leaf_vectors], Gap gap) {
@@ -39,7 +42,8 @@ inline LeafMask within_reach(const double* leaf, size_t columns, double reach, R
             }
         }
         const LeafMask within = mask_where([&](size_t v) {
-            const Doubles limit = leaf_part(leaf, reach_row, v) + reach + radius.scaled;
+            const Doubles limit = radius.scaled + hypotenuse_bound(leaf_part(leaf, reach_row, v),
+                                                                   broadcast<Doubles>(reach));
             return squares[v] <= limit * limit;
         });
         if (j == columns || !within) return within;

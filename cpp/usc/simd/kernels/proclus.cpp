@@ -20,12 +20,12 @@ struct Mean {
     Doubles value() const { return sum / count; }
 };
 
-void segmental_distances(ColumnBlock points, Projection from, double* distances) {
+void segmental_distances(Tiles points, Projection from, double* distances) {
     for (size_t i = 0; i < points.count; i += proclus_step) {
         Mean means[step_vectors];
         for (size_t r = 0; r < from.count; ++r) {
             const size_t j = from.dimensions[r];
-            const double* values = points.values + j * points.stride + i;
+            const double* values = points.values + i * points.columns + j * proclus_step;
             for (size_t v = 0; v < step_vectors; ++v)
                 means[v].add(abs(load<Doubles>(values + v * double_lanes) - from.center[j]));
         }
@@ -45,19 +45,35 @@ void keep_nearer(const double* distances, size_t count, std::int64_t label, doub
 }
 
 template <bool absolute>
-void mean_of(RowList points, const double* center, double* out) {
-    for (size_t j = 0; j < points.width; j += proclus_step) {
-        Mean means[step_vectors];
-        for (size_t i = 0; i < points.count; ++i) {
-            const double* values = points.values + points.rows[i] * points.width + j;
-            for (size_t v = 0; v < step_vectors; ++v) {
-                const Doubles difference = load<Doubles>(values + v * double_lanes) -
-                                           load<Doubles>(center + j + v * double_lanes);
-                means[v].add(absolute ? abs(difference) : difference);
-            }
+inline void add_rows(RowList points, size_t j, const double* center, Mean* totals) {
+    Mean means[step_vectors];
+    for (size_t v = 0; v < step_vectors; ++v) means[v] = totals[v];
+    for (size_t i = 0; i < points.count; ++i) {
+        const double* values = points.values + points.rows[i] * points.width + j;
+        for (size_t v = 0; v < step_vectors; ++v) {
+            const Doubles difference = load<Doubles>(values + v * double_lanes) -
+                                       load<Doubles>(center + j + v * double_lanes);
+            means[v].add(absolute ? abs(difference) : difference);
         }
-        for (size_t v = 0; v < step_vectors; ++v)
-            store(out + j + v * double_lanes, means[v].value());
+    }
+    for (size_t v = 0; v < step_vectors; ++v) totals[v] = means[v];
+}
+
+// A few rows at a time along a strip of columns: the prefetcher follows that in wide tables.
+template <bool absolute>
+void mean_of(RowList points, const double* center, double* out) {
+    constexpr size_t strip = 256, rows_at_once = 8;
+    for (size_t first = 0; first < points.width; first += strip) {
+        const size_t width = min(strip, points.width - first);
+        Mean means[strip / double_lanes];
+        for (size_t i = 0; i < points.count; i += rows_at_once) {
+            const RowList few{points.values, points.width, points.rows + i,
+                              min(rows_at_once, points.count - i)};
+            for (size_t j = 0; j < width; j += proclus_step)
+                add_rows<absolute>(few, first + j, center, means + j / double_lanes);
+        }
+        for (size_t j = 0; j < width; j += double_lanes)
+            store(out + first + j, means[j / double_lanes].value());
     }
 }
 

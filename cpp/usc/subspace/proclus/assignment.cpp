@@ -44,7 +44,7 @@ double scale_for(double largest) {
     return largest > 0 ? std::ldexp(1.0, -std::clamp(std::ilogb(largest), -1022, 1022)) : 1.0;
 }
 
-void assign_block(simd::ColumnBlock points, const Model& model, std::int64_t* labels) {
+void assign_block(simd::Tiles points, const Model& model, std::int64_t* labels) {
     const auto& kernels = simd::kernels<simd::ProclusKernels>();
     alignas(64) double distances[block_points], nearest[block_points], excess[block_points];
     std::fill_n(nearest, points.count, std::numeric_limits<double>::infinity());
@@ -72,17 +72,15 @@ Labels predict(MatrixView points, const Model& model, Run& run) {
     for (const Dimensions& own : model.dimensions) cost += own.size();
     Labels labels(round_up(points.rows, simd::proclus_step));
     const auto predict_rows = [&](size_t begin, size_t end, size_t) {
-        // The padding keeps the columns from sharing cache sets.
-        constexpr size_t stride = block_points + 8;
-        AlignedVector<double> block(width * stride);
+        AlignedVector<double> block(width * block_points);
         for (size_t first = begin; first < end; first += block_points) {
             const size_t count = std::min(block_points, end - first);
             for (size_t i = 0; i < count; ++i) {
                 const double* row = points.row(first + i);
                 for (size_t j = 0; j < width; ++j)
-                    block[j * stride + i] = row[compact.columns[j]] * compact.scale;
+                    block[tile_offset(i, j, width)] = row[compact.columns[j]] * compact.scale;
             }
-            assign_block({block.data(), stride, round_up(count, simd::proclus_step)}, compact.model,
+            assign_block({block.data(), width, round_up(count, simd::proclus_step)}, compact.model,
                          &labels[first]);
         }
     };

@@ -17,17 +17,15 @@ Sample::Sample(MatrixView points, const std::vector<size_t>& rows, const Dimensi
       size_(rows.size()),
       padded_size_(round_up(size_, simd::proclus_step)),
       width_(round_up(columns.size(), simd::proclus_step)),
-      // An odd number of cache lines, so that the columns do not share cache sets.
-      stride_(padded_size_ + 8),
       all_columns_(columns.size()),
       by_row_(size_ * width_),
-      by_column_(columns.size() * stride_),
+      tiles_(padded_size_ * columns.size()),
       column_means_(width_) {
     std::iota(all_columns_.begin(), all_columns_.end(), size_t{0});
     parallel_blocks(run, size_, 4 * block_size(width_), [&](size_t begin, size_t end, size_t) {
         for (size_t i = begin; i < end; ++i) {
             for (size_t j = 0; j < columns.size(); ++j) {
-                by_row_[i * width_ + j] = by_column_[j * stride_ + i] =
+                by_row_[i * width_ + j] = tiles_[tile_offset(i, j, columns.size())] =
                     points(rows[i], columns[j]) * scale;
             }
         }
@@ -45,13 +43,13 @@ void Sample::copy_point(size_t row, double* center) const {
 
 std::vector<double> Sample::distances_from(const double* center,
                                            const Dimensions& dimensions) const {
-    run_.checkpoint();
     std::vector<double> distances(padded_size_);
-    for (size_t i = 0; i < padded_size_; i += block_points) {
-        kernels_.segmental_distances(
-            {&by_column_[i], stride_, std::min(block_points, padded_size_ - i)},
-            {center, dimensions.data(), dimensions.size()}, &distances[i]);
-    }
+    const size_t block = round_up(8 * block_size(dimensions.size()), simd::proclus_step);
+    parallel_blocks(run_, padded_size_, block, [&](size_t begin, size_t end, size_t) {
+        kernels_.segmental_distances(tiles(begin, end - begin),
+                                     {center, dimensions.data(), dimensions.size()},
+                                     &distances[begin]);
+    });
     return distances;
 }
 
@@ -61,8 +59,7 @@ std::vector<Group> Sample::assign(const Model& model) const {
     Labels labels(padded_size_);
     const auto assign_rows = [&](size_t begin, size_t end, size_t) {
         for (size_t i = begin; i < end; i += block_points) {
-            assign_block({&by_column_[i], stride_, std::min(block_points, end - i)}, model,
-                         &labels[i]);
+            assign_block(tiles(i, std::min(block_points, end - i)), model, &labels[i]);
         }
     };
     parallel_blocks(run_, padded_size_, round_up(16 * block_size(cost), block_points), assign_rows);

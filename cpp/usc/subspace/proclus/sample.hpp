@@ -45,15 +45,18 @@ class Sample {
         return {by_row_.data(), width_, group.data(), group.size()};
     }
 
+    simd::Tiles tiles(size_t first, size_t count) const {
+        return {&tiles_[first * columns()], columns(), count};
+    }
+
     Run& run_;
     const simd::ProclusKernels& kernels_;
     size_t size_;
     size_t padded_size_;
     size_t width_;
-    size_t stride_;
     Dimensions all_columns_;
     AlignedVector<double> by_row_;
-    AlignedVector<double> by_column_;
+    AlignedVector<double> tiles_;
     std::vector<double> column_means_;
 };
 
