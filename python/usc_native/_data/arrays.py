@@ -27,6 +27,8 @@ def as_floats(name: str, values: object, *, copy: bool = True) -> Floats:
     if is_table(values):
         table = Table(values)
         return table.matrix(table.names, name)
+    if hasattr(values, "nnz"):
+        raise TypeError(f"{name} is sparse, which is not supported; pass its toarray()")
     try:
         array = np.asanyarray(values)
     except ValueError as error:

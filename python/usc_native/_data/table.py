@@ -21,7 +21,10 @@ def is_table(source: object) -> bool:
     """Whether this has named columns. It imports nothing."""
     if isinstance(source, np.ndarray):
         return source.dtype.names is not None
-    return isinstance(source, Mapping) or hasattr(type(source), "columns") or _is_astropy(source)
+    if isinstance(source, Mapping):
+        # One of SciPy's sparse matrices is a dict too.
+        return not hasattr(source, "nnz")
+    return hasattr(type(source), "columns") or _is_astropy(source)
 
 
 def _is_astropy(source: object) -> bool:

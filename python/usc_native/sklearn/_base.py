@@ -1,0 +1,55 @@
+"""What the estimators share: checking input, and calling the function behind each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .._data import DataLike, UncertainData, as_data
+from .._data.table import is_table
+from .._types import Ints
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _validated(self, X: DataLike, *, reset: bool) -> UncertainData:
+        """`X` as data. With `reset` its columns are noted, and otherwise checked."""
+        if not reset:
+            check_is_fitted(self)
+        # scikit-learn would drop a mask, and read the numbers beneath it.
+        if is_table(X) or np.ma.isMaskedArray(X):
+            X = as_data(X)
+        if not isinstance(X, UncertainData):
+            return as_data(validate_data(self, X, reset=reset, ensure_all_finite="allow-nan"))
+        if reset:
+            self.n_features_in_ = X.shape[1]
+            self.__dict__.pop("feature_names_in_", None)
+            if X._schema.given_names:
+                self.feature_names_in_ = np.array(X.feature_names, dtype=object)
+        return X
+
+
+class Clusterer(ClusterMixin, Estimator):  # type: ignore[misc]
+    # Takes the data and the estimator's parameters, and returns a result with labels.
+    _cluster: Callable[..., Any]
+
+    def fit(self, X: DataLike, y: object = None) -> Self:
+        """Cluster `X`. `y` is ignored."""
+        self.result_ = self._cluster(self._validated(X, reset=True), **self.get_params(deep=False))
+        self.labels_ = self.result_.labels.copy()
+        return self
+
+
+class Predictor(Clusterer):
+    def predict(self, X: DataLike) -> Ints:
+        """The cluster of each new object, or -1 for none."""
+        data = self._validated(X, reset=False)
+        return np.asarray(self.result_.predict(data))

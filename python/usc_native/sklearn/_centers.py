@@ -1,0 +1,135 @@
+"""Estimators that choose centers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+
+from .. import _checks
+from .._centers import CenterResult, expected_cost, k_center, k_means, k_median
+from .._data import DataLike, UncertainData
+from .._types import Progress, RandomState
+from ._base import Predictor
+
+
+class _CenterClusterer(Predictor):
+    _solve: Callable[..., CenterResult]
+
+    def _cluster(self, data: UncertainData, **parameters: Any) -> CenterResult:
+        k = _checks.integer("n_clusters", parameters.pop("n_clusters"), 1)
+        return self._solve(data, k, **parameters)
+
+    def fit(self, X: DataLike, y: object = None) -> Self:
+        """Cluster `X`, and set ``cluster_centers_``, ``cost_`` and ``lower_bound_`` too."""
+        super().fit(X)
+        self.cluster_centers_ = self.result_.centers.copy()
+        self.cost_, self.lower_bound_ = self.result_.cost, self.result_.lower_bound
+        return self
+
+    def score(self, X: DataLike, y: object = None) -> float:
+        """Minus the expected cost of the fitted centers on `X`. `y` is ignored."""
+        data, result = self._validated(X, reset=False), self.result_
+        result._schema.require_same_columns(data._schema)
+        return -float(
+            expected_cost(
+                data,
+                result.centers,
+                result.objective,
+                labels=result.predict(data) if result.assigned else None,
+                metric=result.metric,
+                random_state=0,
+                n_threads=self.n_threads,
+                progress=False,
+            )
+        )
+
+
+class UncertainKMeans(_CenterClusterer):
+    """`usc_native.k_means` as an estimator, with `n_clusters` for k."""
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        assigned: bool = True,
+        candidates: ArrayLike | str | None = None,
+        n_init: int | str = "auto",
+        certify: bool = False,
+        epsilon: float | None = None,
+        random_state: RandomState = None,
+        n_threads: int | None = None,
+        progress: Progress = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.assigned = assigned
+        self.candidates = candidates
+        self.n_init = n_init
+        self.certify = certify
+        self.epsilon = epsilon
+        self.random_state = random_state
+        self.n_threads = n_threads
+        self.progress = progress
+
+    _solve = staticmethod(k_means)
+
+
+class UncertainKMedian(_CenterClusterer):
+    """`usc_native.k_median` as an estimator, with `n_clusters` for k."""
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        assigned: bool = True,
+        metric: str = "euclidean",
+        candidates: ArrayLike | str | None = None,
+        n_init: int | str = "auto",
+        certify: bool = False,
+        epsilon: float | None = None,
+        random_state: RandomState = None,
+        n_threads: int | None = None,
+        progress: Progress = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.assigned = assigned
+        self.metric = metric
+        self.candidates = candidates
+        self.n_init = n_init
+        self.certify = certify
+        self.epsilon = epsilon
+        self.random_state = random_state
+        self.n_threads = n_threads
+        self.progress = progress
+
+    _solve = staticmethod(k_median)
+
+
+class UncertainKCenter(_CenterClusterer):
+    """`usc_native.k_center` as an estimator, with `n_clusters` for k."""
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        assigned: bool = True,
+        metric: str = "euclidean",
+        candidates: ArrayLike | str | None = None,
+        n_init: int | str = "auto",
+        certify: bool = False,
+        random_state: RandomState = None,
+        n_threads: int | None = None,
+        progress: Progress = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.assigned = assigned
+        self.metric = metric
+        self.candidates = candidates
+        self.n_init = n_init
+        self.certify = certify
+        self.random_state = random_state
+        self.n_threads = n_threads
+        self.progress = progress
+
+    _solve = staticmethod(k_center)

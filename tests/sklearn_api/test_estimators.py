@@ -1,0 +1,92 @@
+import inspect
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.metrics import adjusted_rand_score
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import usc_native as usc
+from usc_native import UncertainData
+from usc_native import sklearn as estimators
+
+FUNCTIONS = {
+    estimators.HypercubeClustering: usc.hypercube_clustering,
+    estimators.Proclus: usc.proclus,
+    estimators.UncertainKMeans: usc.k_means,
+    estimators.UncertainKMedian: usc.k_median,
+    estimators.UncertainKCenter: usc.k_center,
+    estimators.FDBSCAN: usc.fdbscan,
+}
+CLASSES = np.arange(120) % 3
+VALUES = np.random.default_rng(0).normal(CLASSES[:, None] * [10, -1000], [0.5, 50])
+FRAME = pd.DataFrame(VALUES, columns=["a", "b"]).assign(a_error=0.2, b_error=20)
+DATA = UncertainData.from_frame(FRAME, ["a", "b"], "{}_error")
+
+
+@parametrize_with_checks([getattr(estimators, name)() for name in estimators.__all__])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("estimator", FUNCTIONS)
+def test_an_estimator_has_the_defaults_and_the_answer_of_its_function(estimator):
+    model = clone(estimator(random_state=3))
+    parameters = inspect.signature(FUNCTIONS[estimator]).parameters
+    own = model.get_params()
+    if "k" in parameters:
+        own["k"] = own.pop("n_clusters")
+    assert {"data", *own} == set(parameters)
+    required = {name: own[name] for name in own if parameters[name].default is inspect._empty}
+    assert {name for name in own if own[name] != parameters[name].default} == {
+        *required,
+        "random_state",
+    }
+    data = DATA.standardize()
+    expected = FUNCTIONS[estimator](data, **required, random_state=3)
+    assert adjusted_rand_score(model.fit_predict(data), expected.labels) == 1
+    assert model.feature_names_in_.tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [estimators.UncertainKMeans, estimators.UncertainKMedian],
+)
+def test_a_grid_search_over_a_pipeline_finds_the_classes(estimator):
+    pipeline = make_pipeline(estimators.UncertainScaler(), estimator(random_state=0))
+    grid = {f"{estimator.__name__.lower()}__n_clusters": [2, 3]}
+    search = GridSearchCV(pipeline, grid, scoring="adjusted_rand_score", cv=2, error_score="raise")
+    search.fit(DATA, CLASSES)
+    assert list(search.best_params_.values()) == [3]
+    assert adjusted_rand_score(search.predict(DATA), CLASSES) > 0.95
+
+
+@pytest.mark.parametrize("assigned", [True, False])
+def test_the_score_is_minus_the_expected_cost(assigned):
+    data = UncertainData.from_samples(DATA.sample(3, 0))
+    model = estimators.UncertainKMeans(3, assigned=assigned, random_state=0).fit(data)
+    squares = ((data._pdfs.values[:, None] - model.cluster_centers_) ** 2).sum(-1).reshape(-1, 3, 3)
+    cost = squares.mean(1).min(-1).sum() if assigned else squares.min(-1).mean(1).sum()
+    assert model.score(data) == pytest.approx(-cost)
+
+
+def test_a_pipeline_may_start_from_a_frame_and_refuses_other_columns():
+    reader = FunctionTransformer(
+        UncertainData.from_frame, kw_args={"values": ["a", "b"], "errors": "{}_error"}
+    )
+    pipeline = make_pipeline(reader, estimators.UncertainKMeans(3, random_state=0)).fit(FRAME)
+    assert_array_equal(pipeline.predict(FRAME), pipeline[-1].labels_)
+    for method in (pipeline[-1].predict, pipeline[-1].score):
+        with pytest.raises(ValueError, match="same columns"):
+            method(FRAME[["b", "a"]])
+
+
+def test_on_exact_values_the_scaler_is_the_standard_one():
+    masked = np.ma.masked_greater(VALUES, 20)
+    expected = StandardScaler().fit_transform(masked.filled(np.nan))
+    assert_allclose(estimators.UncertainScaler().fit_transform(masked), expected, atol=1e-12)
