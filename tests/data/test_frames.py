@@ -61,6 +61,7 @@ def test_many_rows_and_columns_land_in_their_places():
     [
         "{}_e",
         ["a_e", "b_e"],
+        pd.Index(["a_e", "b_e"]),
         {"a": "a_e", "b": 2},
         {"a": "{}_e", "b": ("b_e", "b_e")},
         ("{}_e", {"a": "a_e", "b": "b_e"}),
@@ -219,3 +220,16 @@ def test_mistakes_are_named(values, keywords, message):
 def test_other_things_than_tables_are_refused(frame, message):
     with pytest.raises((ValueError, TypeError), match=message):
         from_frame(frame, "x")
+
+
+@pytest.mark.parametrize("ids", [[2**63 + 1, -1], [1, "1"], [BIG, 0.5]])
+def test_ids_in_lists_are_not_converted(ids):
+    assert from_frame({"x": [1, 2], "id": ids}, "x", ids="id").ids.tolist() == ids
+
+
+def test_frames_given_as_arrays_keep_names_and_must_agree_in_order():
+    mean = pd.DataFrame({"a": [1.0], "b": [2.0]})
+    assert UncertainData.from_gaussian(mean, mean.add_suffix("_e")).feature_names == ("a", "b")
+    for std in (mean[["b", "a"]], pd.Series({"b": 1, "a": 2})):
+        with pytest.raises(ValueError, match="same order"):
+            UncertainData.from_gaussian(mean, std)

@@ -35,6 +35,13 @@ def _from_series(title: str, series: Any) -> Column:
     return Column(title, series.to_numpy(), null)
 
 
+def _from_list(source: Sequence[Any]) -> NDArray[Any]:
+    """The cells as they are: NumPy would round huge integers, and turn numbers into text."""
+    kinds = set(map(type, source))
+    cells = np.array(source, dtype=object if len(kinds) > 1 else None)
+    return np.array(source, dtype=object) if kinds == {int} and cells.dtype.kind == "f" else cells
+
+
 def read_column(title: str, source: Any) -> Column:
     """A list, an array, a masked array, an Astropy column or a series."""
     if not isinstance(source, np.ndarray | Sequence):
@@ -43,7 +50,7 @@ def read_column(title: str, source: Any) -> Column:
         source = nw.from_native(source, series_only=True, pass_through=True)
         if isinstance(source, nw.Series):
             return _from_series(title, source)
-    cells = np.asarray(source)
+    cells = _from_list(source) if isinstance(source, list | tuple) else np.asarray(source)
     if cells.ndim != 1:
         raise ValueError(f"{title} must have one value in each row, but its shape is {cells.shape}")
     mask = getattr(source, "mask", None) if isinstance(source, np.ndarray) else None
@@ -100,6 +107,9 @@ def as_numbers(column: Column, sentinels: Sequence[float] = ()) -> NDArray[Any]:
         cells = np.full(len(cells), np.nan)
         if len(present):
             cells[filled] = present
+    elif cells.dtype.itemsize > 8:
+        with np.errstate(over="ignore"):
+            cells = cells.astype(np.float64)
     for sentinel in sentinels:
         # Compared before widening, since -99.9 in float32 is not -99.9 in float64.
         with np.errstate(over="ignore"):
@@ -123,6 +133,8 @@ def as_ids(column: Column) -> NDArray[Any]:
             )
     if cells.dtype.kind == "S":
         cells = np.char.decode(cells, "utf-8", "backslashreplace")
+    elif cells.dtype.kind == "T":
+        cells = cells.astype(object)
     if column.null is None:
         return cells.astype(cells.dtype if cells.dtype.isnative else cells.dtype.newbyteorder())
     if cells.dtype.kind in "mM":

@@ -7,6 +7,7 @@ from .._types import Bools, Floats
 from .arrays import STACK, TABLE, as_floats, broadcast, measurements, refuse, row_blocks
 from .discrete import presence_of
 from .pdfs import Continuous, Pdfs, simplest
+from .table import require_same_order
 from .unknown_errors import Assumed, complete_errors, warn_of_unknown_errors
 
 _MATRICES = ("row", "column", "column")
@@ -42,7 +43,8 @@ def _to_correlations(matrices: Floats, mean: Floats | None, first_row: int) -> F
         check((std[..., :, None] == 0) & (matrices != 0), "must be zero beside a zero variance")
     per_unit = 1 / np.where(std > 0, std, 1.0)
     with np.errstate(over="ignore", invalid="ignore"):
-        matrices *= np.einsum("...i,...j->...ij", per_unit, per_unit)
+        matrices *= per_unit[..., :, None]
+        matrices *= per_unit[..., None, :]
         lopsided = np.abs(matrices - matrices.swapaxes(-1, -2)) > 1e-5
     check(lopsided, "must be symmetric", "the correlation in cov")
     np.einsum("...ii->...i", matrices)[...] = 1
@@ -77,6 +79,8 @@ def from_gaussian(mean: object, std: object, cov: object, probability: object) -
     if (std is None) == (cov is None):
         raise ValueError("give either std or cov; for exact values use from_points")
     location = measurements("mean", mean, TABLE)
+    require_same_order("std", std, "mean", mean)
+    require_same_order("cov", cov, "mean", mean)
     factors = None
     if cov is not None:
         std, factors = _split_covariance(cov, location)
@@ -90,6 +94,7 @@ def from_gaussian(mean: object, std: object, cov: object, probability: object) -
 def from_intervals(low: object, high: object, probability: object) -> Pdfs:
     lower = measurements("low", low, TABLE, copy=False)
     upper = measurements("high", high, TABLE, copy=False)
+    require_same_order("high", high, "low", low)
     if lower.shape != upper.shape:
         raise ValueError(f"low has the shape {lower.shape}, but high has {upper.shape}")
     refuse("high", upper, upper < lower, "must be at least low", TABLE)

@@ -18,7 +18,7 @@ from .table import Table, as_names, interleave, refuse_cell
 
 def _first_occurrences(keys: NDArray[Any]) -> Ints:
     """For each key, the place where it first occurs."""
-    if keys.dtype.kind in "OUT":
+    if keys.dtype.kind in "OU":
         # Hashing text is several times as fast as sorting it.
         first: dict[Any, int] = {}
         return np.fromiter(map(first.setdefault, keys.tolist(), count()), np.int64, len(keys))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, TypeAlias
@@ -67,7 +67,7 @@ def _entries(
             if value not in values:
                 table.require(value, argument)
         return {value: rule[value] for value in values if rule.get(value) is not None}
-    if isinstance(rule, list):
+    if isinstance(rule, Collection) and not isinstance(rule, str | Set):
         if len(rule) != len(values):
             raise ValueError(f"{argument} lists {len(rule)} columns, for {len(values)} values")
         return {value: x for value, x in zip(values, rule, strict=True) if x is not None}
@@ -96,10 +96,8 @@ def _error_entries(
 
     if isinstance(errors, list) and len(errors) == 2 and all(map(is_rule, errors)):
         errors = tuple(errors)
-    if not isinstance(errors, tuple):
+    if not isinstance(errors, tuple) or len(errors) != 2:
         return _entries(table, "errors", errors, values)
-    if len(errors) != 2:
-        raise ValueError(f"errors must be a (minus, plus) pair, not a tuple of {len(errors)}")
     minus, plus = (_entries(table, "errors", side, values) for side in errors)
     return _both_sides(minus, plus, "a minus and a plus error")
 
@@ -114,7 +112,9 @@ def pair_columns(
     )
     entries = _error_entries(table, errors, values)
     # A template covers the columns that bounds leave, provided that they leave some.
-    general = isinstance(errors[0] if isinstance(errors, tuple) else errors, str)
+    general = isinstance(
+        errors[0] if isinstance(errors, tuple) and len(errors) == 2 else errors, str
+    )
     pairings = []
     for value in values:
         bounded = value in bounds

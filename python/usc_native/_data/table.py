@@ -96,9 +96,10 @@ class Table:
     def _open_frame(self, source: Any) -> None:
         import narwhals.stable.v2 as nw
 
+        for method in ("collect", "compute"):
+            if hasattr(type(source), method):
+                raise TypeError(f"the frame is lazy; call its {method}() first")
         frame = nw.from_native(source, pass_through=True)
-        if isinstance(frame, nw.LazyFrame):
-            raise TypeError("the frame is lazy; call its collect() or compute() first")
         if not isinstance(frame, nw.DataFrame):
             raise TypeError(
                 "frame must be a pandas, Polars, PyArrow or Astropy table, a structured array or "
@@ -177,6 +178,20 @@ class Table:
         if not names:
             raise ValueError(f"{argument} has no columns")
         return interleave([self.numbers(name, argument) for name in names])
+
+
+def require_same_order(name: str, source: Any, model_name: str, model: object) -> None:
+    """Refuse columns that are paired by position, though their names say otherwise."""
+    if not is_table(model):
+        return
+    # A pandas series of errors has the columns' names as its index.
+    labels = Table(source).names if is_table(source) else getattr(source, "keys", list)()
+    own, wanted = list(labels), list(Table(model).names)
+    if own != wanted and set(own) == set(wanted):
+        raise ValueError(
+            f"{name} has the columns {own}, but {model_name} has {wanted}; "
+            "put them in the same order"
+        )
 
 
 def refuse_cell(name: Hashable, cells: NDArray[Any], bad: Any, rule: str, remedy: str) -> None:
