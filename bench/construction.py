@@ -133,7 +133,7 @@ def main() -> None:
     for cases in (wide_cases, long_cases, array_cases):
         for title, call, mean in cases(values):
             if arguments.only in title:
-                seconds, data = best_time(call, repeats=2)
+                seconds, data = best_time(call, repeats=3)
                 np.testing.assert_allclose(np.nanmean(data.mean[::101]), mean, atol=0.05)
                 del data
                 print(f"{title:36} {seconds:5.2f} s {peak_megabytes(call):6.0f} MB", flush=True)

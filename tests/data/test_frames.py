@@ -200,6 +200,8 @@ FRAME = {
         ("mass", {"ids": "huge"}, "too large to be exact ids.*row 1"),
         ("mass", {"missing": ["NA"]}, "na_values"),
         ("endless", {}, "'endless' must be finite.*row 1"),
+        ("endless", {"errors": 1}, "'endless' must be finite.*row 1"),
+        ("mass", {"errors": (1, "endless")}, "'endless' must be finite.*row 1"),
         (["mass", "short"], {}, "'short' has 1 rows"),
         ("day", {}, "'day' must hold real numbers"),
     ],

@@ -73,10 +73,9 @@ def from_long_frame(
     table: Table, values: object, by: object, weight: Hashable
 ) -> tuple[Discrete, Schema]:
     names, key_names = as_names("values", values), as_names("by", by)
-    columns = [table.numbers(name, "values") for name in names]
     keys = [as_keys(table.column(name, "by")) for name in key_names]
     first_rows, offsets, destination = _group(keys)
     weights = None if weight is None else _shares(table, weight, offsets, destination)
     ids = joined_ids(key_names, [key[first_rows] for key in keys])
     schema = Schema.named(names, ids, key_names, table.library)
-    return Discrete(interleave(columns, destination), offsets, weights), schema
+    return Discrete(table.matrix(names, "values", destination), offsets, weights), schema

@@ -148,20 +148,23 @@ class Table:
         self._rows = rows
         return column
 
+    def unchecked_numbers(self, name: Hashable, argument: str) -> NDArray[Any]:
+        """A column of numbers in any real dtype, without a pass over them if none is needed.
+
+        A pass over one field of a record array drags all the others through the cache, so checks
+        are quicker on the finished matrix.
+        """
+        return as_numbers(self.column(name, argument), self._sentinels)
+
     def numbers(self, name: Hashable, argument: str) -> NDArray[Any]:
         """A column of finite or missing numbers, in any real dtype."""
-        column = self.column(name, argument)
-        # Each pass over a field of a record array would drag the other fields through the cache.
-        column = column._replace(cells=np.ascontiguousarray(column.cells))
-        cells = as_numbers(column, self._sentinels)
-        if cells.dtype.kind == "f":
-            remedy = "if it stands for no value, add float('inf') or float('-inf') to missing="
-            refuse_cell(name, cells, np.isinf(cells), "must be finite", remedy)
+        cells = self.unchecked_numbers(name, argument)
+        remedy = "if it stands for no value, add float('inf') or float('-inf') to missing="
+        refuse_cell(name, cells, np.isinf(cells), "must be finite", remedy)
         return cells
 
-    def numbers_in_unit_of(self, name: Hashable, value: Hashable, argument: str) -> NDArray[Any]:
-        """An error or bound, converted to its value's unit if both have Astropy units."""
-        cells = self.numbers(name, argument)
+    def in_unit_of(self, value: Hashable, name: Hashable, cells: NDArray[Any]) -> NDArray[Any]:
+        """The errors or bounds of column `name`, converted if it and `value` have Astropy units."""
         if self.library != "astropy" or value not in self:
             return cells
         own, wanted = (getattr(self._get(x), "unit", None) for x in (name, value))
@@ -174,10 +177,17 @@ class Table:
             )
         return np.asarray(own.to(wanted, cells))
 
-    def matrix(self, names: Sequence[Hashable], argument: str) -> Floats:
+    def matrix(
+        self, names: Sequence[Hashable], argument: str, destination: Ints | None = None
+    ) -> Floats:
         if not names:
             raise ValueError(f"{argument} has no columns")
-        return interleave([self.numbers(name, argument) for name in names])
+        matrix = interleave([self.unchecked_numbers(x, argument) for x in names], destination)
+        if np.isinf(matrix).any():
+            # Reading the columns with care finds the place, and raises.
+            for name in names:
+                self.numbers(name, argument)
+        return matrix
 
 
 def require_same_order(name: str, source: Any, model_name: str, model: object) -> None:

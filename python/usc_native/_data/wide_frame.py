@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,20 +32,31 @@ class _Measured(NamedTuple):
 def _read(table: Table, source: Source, value: Hashable, argument: str) -> NDArray[Any]:
     if isinstance(source, float):
         return np.array([source])
-    return table.numbers_in_unit_of(source, value, argument)
+    return table.in_unit_of(value, source, table.numbers(source, argument))
 
 
 def _with_errors(table: Table, pairing: Pairing) -> _Measured:
-    value = table.numbers(pairing.value, "values")
+    """The columns, unchecked."""
+    value = table.unchecked_numbers(pairing.value, "values")
 
     def side(source: Source) -> NDArray[Any]:
-        errors = _read(table, 0.0 if source is None else source, pairing.value, "errors")
-        remedy = f"{_SENTINEL_REMEDY}; if minus errors carry their sign, pass their absolute values"
-        refuse_cell(source, errors, errors < 0, "holds errors and must be zero or more", remedy)
-        return np.broadcast_to(errors, value.shape)
+        if source is None or isinstance(source, float):
+            return np.broadcast_to(source or 0.0, value.shape)
+        return table.in_unit_of(pairing.value, source, table.unchecked_numbers(source, "errors"))
 
     below = side(pairing.low)
     return _Measured(value, below, below if pairing.high == pairing.low else side(pairing.high))
+
+
+def _refuse_bad_cell(table: Table, pairings: Sequence[Pairing]) -> NoReturn:
+    """Name the place of the infinity or negative error that is known to be there."""
+    remedy = f"{_SENTINEL_REMEDY}; if minus errors carry their sign, pass their absolute values"
+    for pairing in (p for p in pairings if not p.bounds):
+        table.numbers(pairing.value, "values")
+        for source in () if pairing.exact else (pairing.low, pairing.high):
+            errors = _read(table, source, None, "errors")
+            refuse_cell(source, errors, errors < 0, "holds errors and must be zero or more", remedy)
+    raise ValueError("the errors or bounds are too wide for float64; rescale them")
 
 
 def _with_bounds(table: Table, pairing: Pairing) -> _Measured:
@@ -87,6 +98,8 @@ def _measurements(
     for part in (values, below) if symmetric else (values, below, above):
         matrices.append(interleave(part))
         part.clear()
+    if any(np.isinf(x).any() for x in matrices) or any((x < 0).any() for x in matrices[1:]):
+        _refuse_bad_cell(table, pairings)
     return matrices[0], matrices[1], None if symmetric else matrices[2]
 
 
