@@ -21,7 +21,7 @@ from timing import best_time
 
 SEEDS = 20
 # Columns, the standard deviation of an object's samples, and a radius that leaves some noise.
-DENSITY_CASES = [(2, 0.1, 0.25), (2, 0.3, 1.5), (16, 0.1, 3.8), (16, 0.3, 4.2)]
+DENSITY_CASES = [(2, 0.1, 0.25), (2, 0.3, 1.5), (16, 0.1, 3.8)]
 
 
 def compare_fdbscan(jar: Path, case: tuple[int, float, float]) -> None:

@@ -102,6 +102,11 @@ MEANS = np.array([[0, 0], [0.6, 0.6]])
         Data.from_gaussian(MEANS, cov=[ALONG, ACROSS]),
         Data.from_gaussian(MEANS, [[0, 0], [0.1, 0.9]], probability=[0.9, 0.7]),
         Data.from_intervals(MEANS - 0.8, MEANS + 0.8),
+        Data.from_frame(
+            {"x": [0, 1.2], "x_minus": [0.1, 0.9], "x_plus": [0.8, 0.1]},
+            ["x"],
+            errors=("{}_minus", "{}_plus"),
+        ),
     ],
 )
 def test_other_continuous_pdfs_agree_with_many_draws(backend, pair):

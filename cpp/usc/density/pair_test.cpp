@@ -140,17 +140,19 @@ bool PairTest::by_densities(size_t first, size_t second, Radius radius, double p
                             Scratch& scratch) const {
     const Densities& pdfs = objects_.densities;
     const size_t d = objects_.dimensions();
-    scratch.parameters.resize(5 * d);
+    scratch.parameters.resize(5 * d + 2 * pdfs.factor_stride);
     float* const offset = scratch.parameters.data();
     float* next = offset + d;
-    const auto scaled = [&](const double* errors) {
-        for (size_t j = 0; j < d; ++j) next[j] = static_cast<float>(errors[j] * radius.scale);
-        return std::exchange(next, next + d);
+    const auto as_floats = [&](const double* values, size_t count, double scale) {
+        for (size_t j = 0; j < count; ++j) next[j] = static_cast<float>(values[j] * scale);
+        return std::exchange(next, next + count);
     };
     const auto describe = [&](size_t object) {
-        const float* below = scaled(pdfs.below.row(object));
-        return simd::DrawnObject{below, pdfs.symmetric() ? below : scaled(pdfs.above.row(object)),
-                                 own_factors() ? pdfs.factor(object) : nullptr, nullptr};
+        simd::DrawnObject drawn{};
+        drawn.below = drawn.above = as_floats(pdfs.below.row(object), d, radius.scale);
+        if (!pdfs.symmetric()) drawn.above = as_floats(pdfs.above.row(object), d, radius.scale);
+        if (own_factors()) drawn.factor = as_floats(pdfs.factor(object), d * d, 1);
+        return drawn;
     };
     simd::DrawnObject a = describe(first), b = describe(second);
     const double *from = pdfs.location.row(first), *to = pdfs.location.row(second);

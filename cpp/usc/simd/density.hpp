@@ -38,7 +38,7 @@ constexpr std::size_t atoms_per_step = 8;
 struct DrawnObject {
     const float* below;
     const float* above;
-    const double* factor;  ///< Its own correlation factor, or null.
+    const float* factor;  ///< Its own correlation factor, or null.
     /// A row of `draws_per_step` standard draws for each column. If there is a factor, as many rows
     /// of independent normal draws follow.
     const float* draws;

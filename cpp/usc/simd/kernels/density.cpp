@@ -103,31 +103,42 @@ void weigh_near(const double* points, size_t columns, AtomRun atoms, Radius radi
     }
 }
 
-inline Floats deviation(const DrawnObject& object, size_t columns, const bool* uniform, size_t j,
-                        size_t lane) {
-    auto z = load<Floats>(object.draws + j * draws_per_step + lane);
-    if (object.factor && !uniform[j]) {
-        z = Floats{};
+constexpr size_t draw_vectors = draws_per_step / float_lanes;
+
+/// Adds `sign` times an object's deviations from its location in column `j`.
+inline void add_deviations(const DrawnObject& object, size_t columns, bool uniform, size_t j,
+                           float sign, Floats (&sums)[draw_vectors]) {
+    const auto draws = [&](size_t row, size_t v) {
+        return load<Floats>(object.draws + row * draws_per_step + v * float_lanes);
+    };
+    Floats z[draw_vectors] = {};
+    if (object.factor && !uniform) {
         for (size_t k = 0; k < columns; ++k) {
-            z += static_cast<float>(object.factor[j * columns + k]) *
-                 load<Floats>(object.draws + (columns + k) * draws_per_step + lane);
+            for (size_t v = 0; v < draw_vectors; ++v)
+                z[v] += object.factor[j * columns + k] * draws(columns + k, v);
         }
+    } else {
+        for (size_t v = 0; v < draw_vectors; ++v) z[v] = draws(j, v);
     }
-    return z * (z < 0 ? broadcast<Floats>(object.below[j]) : broadcast<Floats>(object.above[j]));
+    const auto below = broadcast<Floats>(sign * object.below[j]);
+    const auto above = broadcast<Floats>(sign * object.above[j]);
+    for (size_t v = 0; v < draw_vectors; ++v) sums[v] += z[v] * (z[v] < 0 ? below : above);
 }
 
 size_t count_near(const float* offset, size_t columns, const bool* uniform,
                   const DrawnObject& first, const DrawnObject& second, float radius) {
-    std::uint32_t near = 0;
-    for (size_t lane = 0; lane < draws_per_step; lane += float_lanes) {
-        Floats squares{};
-        for (size_t j = 0; j < columns; ++j) {
-            const Floats step = offset[j] + deviation(first, columns, uniform, j, lane) -
-                                deviation(second, columns, uniform, j, lane);
-            squares += step * step;
-        }
-        near |= less_equal_bits(squares, broadcast<Floats>(radius * radius)) << lane;
+    Floats squares[draw_vectors] = {};
+    for (size_t j = 0; j < columns; ++j) {
+        Floats steps[draw_vectors];
+        for (Floats& step : steps) step = broadcast<Floats>(offset[j]);
+        add_deviations(first, columns, uniform[j], j, 1, steps);
+        add_deviations(second, columns, uniform[j], j, -1, steps);
+        for (size_t v = 0; v < draw_vectors; ++v) squares[v] += steps[v] * steps[v];
     }
+    std::uint32_t near = 0;
+    for (size_t v = 0; v < draw_vectors; ++v)
+        near |= less_equal_bits(squares[v], broadcast<Floats>(radius * radius))
+                << (v * float_lanes);
     return static_cast<size_t>(__builtin_popcount(near));
 }
 
