@@ -28,12 +28,13 @@ class Cover {
           bare_(words_),
           single_(words_),
           last_moved_(table.sites()) {
+        const std::vector<double> radii(64, radius);
         table.for_each(run, [&](size_t site, const double* column) {
             for (size_t w = 0; w < words_; ++w) {
-                Word bits = 0;
-                for (size_t i = std::min(64 * w + 64, table.clients()); i-- > 64 * w;)
-                    bits = 2 * bits + (column[i] < radius);
-                reach_[site * words_ + w] = bits;
+                const size_t count = std::min<size_t>(64, table.clients() - 64 * w);
+                const Word bits =
+                    site_kernels().less_bits(column + 64 * w, radii.data(), padded(count));
+                reach_[site * words_ + w] = bits & ~Word{0} >> (64 - count);
             }
         });
         for (size_t i = 0; i < counts_.size(); ++i) bare_[i / 64] |= Word{1} << i % 64;
@@ -120,6 +121,20 @@ class Cover {
 
 }  // namespace
 
+CostTable farthest_likely(const Cloud& cloud, const Matrix& sites, double least) {
+    return {cloud.clients(), sites.rows, 3 * cloud.site_work(),
+            [&cloud, &sites, least](size_t site, double* out) {
+                Column distances(padded(cloud.atoms()));
+                cloud.distances(sites.row(site), 0, distances.size(), distances.data());
+                for (size_t atom = 0; atom < distances.size(); ++atom)
+                    distances[atom] = cloud.weights()[atom] >= least ? distances[atom] : 0.0;
+                std::fill_n(out, padded(cloud.clients()), 0.0);
+                for (size_t i = 0; i < cloud.clients(); ++i)
+                    out[i] = *std::max_element(distances.data() + cloud.first_atom(i),
+                                               distances.data() + cloud.first_atom(i + 1));
+            }};
+}
+
 std::vector<size_t> shrink_radius(const CostTable& table, std::vector<size_t> open, double budget,
                                   Random& random, Run& run) {
     const size_t most_steps = 20 * std::min(table.clients(), table.sites()) + 50;
@@ -128,7 +143,7 @@ std::vector<size_t> shrink_radius(const CostTable& table, std::vector<size_t> op
         const double radius = *std::max_element(current.costs().begin(), current.costs().end());
         if (radius == 0) return open;
         Cover cover(table, radius, open, run);
-        budget -= static_cast<double>(3 * table.sites() * table.column_work());
+        budget -= static_cast<double>(table.sites() * table.column_work());
         if (!cover.search(budget, most_steps, random, run)) return open;
         open = cover.open();
     }

@@ -7,6 +7,10 @@
 
 namespace usc::centers {
 
+/// Each client's largest distance from each site, over its atoms that have at least this
+/// probability. It views the cloud and the sites.
+CostTable farthest_likely(const Cloud& cloud, const Matrix& sites, double least);
+
 /// The classical k-center problem: lowers the largest cost of any client, starting from `open`.
 ///
 /// It asks again and again for k sites that cover all clients at less than the best radius so far.

@@ -9,9 +9,12 @@ constexpr double errors_allowed = 3;
 // Bounds are lowered to allow for rounding, so this much stands for an epsilon of 0.
 constexpr double least_epsilon = 1e-8;
 
-size_t draws_for(size_t sampled_objects, Objective objective) {
-    const size_t atoms = objective == Objective::center ? 1 << 14 : 1 << 15;
-    return round_up(std::clamp<size_t>(atoms / std::max<size_t>(sampled_objects, 1), 2, 256), 2);
+size_t draws_for(size_t sampled_objects, size_t dimensions, Objective objective) {
+    const size_t atoms = std::min<size_t>(objective == Objective::center ? 1 << 14 : 1 << 15,
+                                          (1 << 20) / dimensions);
+    return round_up(std::clamp<size_t>(atoms / std::max<size_t>(sampled_objects, 1), 2,
+                                       objective == Objective::center ? 128 : 256),
+                    2);
 }
 
 MatrixView locations_of(const Objects& objects) {
@@ -38,7 +41,7 @@ Instance::Instance(const Objects& objects, const MissingValues& missing, const R
       source_(objects, missing, space_),
       reduced_(objective == Objective::means && request.metric == Metric::euclidean &&
                (request.assigned || request.k == 1)),
-      draws_(draws_for(source_.sampled_objects(), objective)),
+      draws_(draws_for(source_.sampled_objects(), objects.dimensions(), objective)),
       cloud_(make_cloud()) {
     if (objective != Objective::center && !cloud_.grouped() && cloud_.atoms() > cloud_.objects())
         cloud_.split_objects();
@@ -97,7 +100,23 @@ Goal Instance::goal() const {
     return goal;
 }
 
-Fit Instance::finish(const Choice& choice, std::optional<double> bound, size_t count) const {
+// A search can leave two centers on one site where that costs nothing. Another site cannot hurt.
+void Instance::separate_centers(Choice& choice) const {
+    std::vector<size_t> holders(candidates_.size(), Sites::unlisted), first(choice.centers.size());
+    for (size_t c = 0; c < first.size(); ++c) {
+        size_t& holder = holders[choice.centers.numbers[c]];
+        first[c] = holder = std::min(holder, c);
+    }
+    for (std::int64_t& label : choice.labels)
+        label = static_cast<std::int64_t>(first[static_cast<size_t>(label)]);
+    for (size_t c = 0, site = 0; c < first.size(); ++c) {
+        while (site < holders.size() && holders[site] != Sites::unlisted) ++site;
+        if (first[c] != c && site < holders.size()) choice.centers.replace(c, candidates_, site++);
+    }
+}
+
+Fit Instance::finish(Choice choice, std::optional<double> bound, size_t count) const {
+    if (candidates()) separate_centers(choice);
     Fit fit;
     fit.centers = space_.restore_centers(choice.centers.places);
     for (size_t c = 0; candidates() && c < fit.centers.rows; ++c)
@@ -142,8 +161,8 @@ Fit Instance::finish(const Choice& choice, std::optional<double> bound, size_t c
             value -= errors_allowed * *noise.standard_error *
                      std::sqrt(static_cast<double>(noise.draws) / static_cast<double>(draws_));
         }
-        // Where the bound is tight, rounding or sampling can put the cost below it.
-        if (fit.centers.rows <= request_.k) value = std::min(value, fit.cost.value);
+        if (fit.solved_on_sample && fit.centers.rows <= request_.k)
+            value = std::min(value, fit.cost.value);
         fit.lower_bound = value > 0 ? value : 0.0;
         if (request_.epsilon)
             fit.epsilon_proved =

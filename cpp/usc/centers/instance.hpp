@@ -26,10 +26,11 @@ class Instance {
     Goal goal() const;
 
     /// Labels and prices a choice. `bound` is for the cloud, and centers repeat up to `count`.
-    Fit finish(const Choice& choice, std::optional<double> bound, size_t count) const;
+    Fit finish(Choice choice, std::optional<double> bound, size_t count) const;
 
   private:
     Cloud make_cloud();
+    void separate_centers(Choice& choice) const;
     void locate(size_t site, double* place) const;
 
     const Objects& objects_;

@@ -40,6 +40,10 @@ Choice MaxObjective::refine(Choice best, size_t evaluations, double tolerance) {
                 cloud_.add_gradient(term.atom, centers.row(c), term.distance, term.chance,
                                     gradient.row(c));
             }
+            refining_work_ +=
+                static_cast<double>((cloud_.grouped() ? 6 : centers.rows + 3) * cloud_.site_work() +
+                                    (800 + 10 * centers.columns) * expected_.terms().size() +
+                                    1000 * centers.values.size());
             return value;
         };
         expected_(reach_of(current).distances, thinning);

@@ -14,6 +14,8 @@ class MaxObjective {
     Choice evaluate(Sites centers);
     /// About the work of the last `evaluate`.
     size_t work() const { return work_; }
+    /// About the work of all calls of `refine`.
+    double refining_work() const { return refining_work_; }
     /// Each atom's distance under this choice.
     Reach reach_of(const Choice& choice);
 
@@ -31,6 +33,7 @@ class MaxObjective {
     Run& run_;
     ExpectedMax expected_;
     size_t work_ = 0;
+    double refining_work_ = 0;
 };
 
 }  // namespace usc::centers

@@ -6,6 +6,7 @@
 
 #include "usc/centers/covering.hpp"
 #include "usc/centers/max_objective.hpp"
+#include "usc/centers/max_swaps.hpp"
 #include "usc/centers/swap_search.hpp"
 #include "usc/centers/weighted_k_means.hpp"
 #include "usc/support/parallel.hpp"
@@ -15,8 +16,10 @@ namespace {
 
 constexpr double auto_budget = 3e9, single_budget = 3e8;
 
-// A swap costs too much to price exactly against every site. So sums of steeply rising costs stand
-// in for the maximum: they propose solutions and rank swaps, and the exact cost decides.
+constexpr size_t most_rounds = 30;
+
+// The maximum depends on a few atoms, so most moves leave it flat. Sums of steeply rising costs
+// stand in for it and propose solutions, which descents on the exact cost then finish.
 class MaxSearch {
   public:
     MaxSearch(const MaxProblem& problem, double budget, Random& random, Run& run)
@@ -37,11 +40,19 @@ class MaxSearch {
         if (best().cost == 0) return best();
         choose_pool();
         run_.advance();
-        explore_shapes({{0}, {1}, {2}, {3}, {4}}, 0.2);
-        run_.advance();
-        explore_shapes({{0, 0.5}, {0, 0.7}, {1, 0.5}, {1, 0.7}, {0, 0.85}},
-                       candidates_ ? 0.35 : 0.15);
-        if (nearly_certain()) cover();
+        const Column& weights = cloud_.weights();
+        const bool certain =
+            std::all_of(weights.begin(), weights.end(), [](double p) { return p == 0 || p == 1; });
+        if (certain && candidates_) {
+            explore_shapes({{1}, {3}}, 0.02);
+            cover({1}, 0.6);
+        } else {
+            explore_shapes({{0}, {1}, {2}, {3}}, candidates_ ? 0.2 : 0.08);
+            run_.advance();
+            cover({0.15, 0.4, 0.07, 0.25, 0.55, 0.1, 0.2, 0.32}, 0.2);
+            explore_shapes({{0, 0.6}, {1, 0.5}, {1, 0.7}, {0, 0.85}}, candidates_ ? 0.3 : 0.08);
+            if (candidates_) iterate_exactly();
+        }
         run_.advance();
         if (!candidates_) {
             refine_anywhere();
@@ -62,6 +73,18 @@ class MaxSearch {
         });
         if (place == found_.end() || place->cost != choice.cost)
             found_.insert(place, std::move(choice));
+    }
+
+    // Adds the choices that `search(task, random)` returns.
+    template <class Search>
+    void in_parallel(size_t tasks, Search search) {
+        const std::uint64_t seed = random_.bits();
+        std::vector<Choice> results(tasks);
+        parallel_for(run_, tasks, [&](size_t task, size_t) {
+            Random random(seed, task);
+            results[task] = search(task, random);
+        });
+        for (Choice& result : results) add(std::move(result));
     }
 
     void add_near(Sites places) {
@@ -109,12 +132,13 @@ class MaxSearch {
         return rows;
     }
 
-    // The distance at which the expected maximum is usually decided.
+    // The distance at which the expected maximum is usually decided. Notes if few atoms decide it.
     double typical_distance() {
         ExpectedMax expected(cloud_, 1e-3);
         const double cost = expected(objective_.reach_of(best()).distances);
         double chance = 0;
         for (const auto& term : expected.terms()) chance += term.chance;
+        short_tail_ = expected.terms().size() <= 120;
         return chance > 0 ? cost / chance : 1.0;
     }
 
@@ -122,106 +146,125 @@ class MaxSearch {
     void explore_shapes(std::vector<Shape> shapes, double share) {
         const double typical = std::max(typical_distance(), 1e-150);
         const std::vector<size_t> start = rows_of(best().centers);
-        const std::uint64_t seed = random_.bits();
-        std::vector<Choice> results(shapes.size());
-        parallel_for(run_, shapes.size(), [&](size_t task, size_t) {
-            Random random(seed, task);
+        in_parallel(shapes.size(), [&](size_t task, Random& random) {
             const Shape shape{shapes[task].squarings, shapes[task].slack * typical, 0.99 / typical};
-            results[task] =
-                explore(shape, start, share * budget_ / static_cast<double>(shapes.size()), random);
+            return explore(shape, start, share * budget_ / static_cast<double>(shapes.size()),
+                           random);
         });
-        for (Choice& result : results) add(std::move(result));
     }
 
-    Choice explore(Shape shape, const std::vector<size_t>& start, double budget,
-                   Random& random) const {
+    Choice explore(Shape shape, std::vector<size_t> leader, double budget, Random& random) const {
         MaxObjective objective(cloud_, run_);
         CostTable table(cloud_, pool_.places, shape);
-        SwapSearch leader(table.keep(run_), start, run_);
+        table.keep(run_);
         Choice best;
-        const size_t descent_work = 5 * table.sites() * table.column_work();
-        const size_t rounds = steps_within(budget * (candidates_ ? 0.6 : 1),
-                                           descent_work + objective_.work(), 1, k_ > 1 ? 30 : 1);
-        for (size_t round = 0; round < rounds; ++round) {
-            SwapSearch trial = leader;
+        for (size_t round = 0; round == 0 || (budget > 0 && round < (k_ > 1 ? most_rounds : 1));
+             ++round) {
+            SwapSearch trial(table, leader, run_);
             if (round > 0) trial.shake(random);
-            trial.descend(run_);
-            if (best.improve(objective.evaluate(pool_.pick(trial.open()))))
-                leader = std::move(trial);
+            trial.descend(run_, 4 * table.sites());
+            std::vector<size_t> open = trial.open();
+            // Free centers will be refined in any case, and with a long tail the stand-ins are
+            // close.
+            double exact_budget = candidates_ && short_tail_ ? budget / 2 : 0;
+            budget -= exact_budget + static_cast<double>(3 * table.sites() * table.column_work() +
+                                                         objective.work());
+            if (best.improve(swap_exactly(cloud_, pool_, open, objective, exact_budget, run_)))
+                leader = std::move(open);
+            budget += exact_budget;
         }
-        if (candidates_) swap_exactly(leader, best, objective, 0.4 * budget);
         return best;
     }
 
-    // Tries the swaps that the stand-in likes best against the exact cost.
-    void swap_exactly(SwapSearch& search, Choice& best, MaxObjective& objective,
-                      double budget) const {
-        const CostTable& table = search.table();
-        size_t trials = steps_within(budget, objective.work(), 10, 2000);
-        std::vector<double> changes(table.sites() * k_);
-        for (bool improved = true; improved && trials > 0 && best.cost > 0;) {
-            table.for_each(run_, [&](size_t site, const double* column) {
-                search.changes(column, &changes[site * k_]);
-            });
-            improved = false;
-            for (const size_t move :
-                 smallest(changes.data(), changes.size(), std::min(trials, 150 + k_))) {
-                std::vector<size_t> open = search.open();
-                if (std::exchange(open[move % k_], move / k_) == move / k_) continue;
-                --trials;
-                if (!best.improve(objective.evaluate(pool_.pick(open)))) continue;
-                search.swap(move % k_, move / k_);
-                improved = true;
-            }
-        }
-    }
-
-    bool nearly_certain() const {
-        const Column& weights = cloud_.weights();
-        return !cloud_.grouped() && std::all_of(weights.begin(), weights.end(),
-                                                [](double p) { return p == 0 || p >= 0.5; });
-    }
-
-    void cover() {
+    // Moves a few centers at random and descends on the exact cost, again and again.
+    void iterate_exactly() {
         const std::vector<size_t> start = rows_of(best().centers);
-        CostTable distances(
-            cloud_.atoms(), pool_.size(), cloud_.site_work(), [&](size_t site, double* out) {
-                cloud_.distances(pool_.places.row(site), 0, padded(cloud_.atoms()), out);
-                for (size_t atom = 0; atom < padded(cloud_.atoms()); ++atom)
-                    out[atom] = cloud_.weights()[atom] > 0 ? out[atom] : 0.0;
+        in_parallel(2, [&](size_t, Random& random) {
+            Choice result;
+            MaxObjective objective(cloud_, run_);
+            std::vector<size_t> leader = start;
+            double budget = 0.08 * budget_, leading = HUGE_VAL;
+            for (size_t round = 0; round < 4 * most_rounds && budget > 0; ++round) {
+                std::vector<size_t> open = leader;
+                for (size_t moves = round ? 2 + random.below(2) : 0; moves > 0; --moves) {
+                    const size_t slot = random.below(k_);
+                    open[slot] = random.below(pool_.size());
+                }
+                Choice trial = swap_exactly(cloud_, pool_, open, objective, budget, run_);
+                // A slightly worse leader lets the search drift along plateaus.
+                if (trial.cost < 1.01 * leading) leader = std::move(open), leading = trial.cost;
+                result.improve(std::move(trial));
+            }
+            return result;
+        });
+    }
+
+    // The classical problem on the atoms that are at least this likely, if they hold most of the
+    // mass. Which unlikely outliers to give up on is the hardest choice, so several are tried.
+    void cover(std::vector<double> thresholds, double share) {
+        const Column& weights = cloud_.weights();
+        const auto mass_from = [&](double least) {
+            return std::accumulate(weights.begin(), weights.end(), 0.0, [&](double sum, double p) {
+                return p >= least ? sum + p : sum;
             });
-        const double budget = budget_ * (candidates_ ? 0.7 : 0.1);
-        add(objective_.evaluate(
-            pool_.pick(shrink_radius(distances.keep(run_), start, budget, random_, run_))));
+        };
+        std::vector<double> masses, useful;
+        const size_t most = steps_within(share * budget_, 100 * pool_.size() * cloud_.clients(), 2,
+                                         thresholds.size());
+        for (const double least : thresholds) {
+            const double mass = mass_from(least);
+            if (mass < mass_from(0) / 2 || std::count(masses.begin(), masses.end(), mass) ||
+                useful.size() == most)
+                continue;
+            masses.push_back(mass);
+            useful.push_back(least);
+        }
+        const std::vector<size_t> start = rows_of(best().centers);
+        in_parallel(useful.size(), [&](size_t task, Random& random) {
+            CostTable table = farthest_likely(cloud_, pool_.places, useful[task]);
+            double budget = share * budget_ / static_cast<double>(useful.size());
+            std::vector<size_t> open = shrink_radius(table.keep(run_), start, budget, random, run_);
+            MaxObjective objective(cloud_, run_);
+            return swap_exactly(cloud_, pool_, open, objective, budget /= 4, run_);
+        });
     }
 
     // Short descents from many starts, then from the best with one center moved, then a long one.
     void refine_anywhere() {
-        const size_t brief = 80, most = std::max<size_t>(12, 4 * k_);
-        const size_t work = cloud_.grouped() ? objective_.work() * 6 / (k_ + 3) : objective_.work();
-        const size_t descents = steps_within(0.55 * budget_, brief * work, 2, most);
-        std::vector<Choice> starts = found_;
-        starts.resize(std::min(starts.size(), std::max<size_t>(2, descents / 2)));
-        for (size_t done = 0; done < descents && best().cost > 0; done += starts.size()) {
-            if (done > 0) starts = {moved_one(), moved_one()};
-            parallel_for(run_, starts.size(), [&](size_t task, size_t) {
-                starts[task] = MaxObjective(cloud_, run_).refine(starts[task], brief, 1e-4);
+        const size_t brief = 80, most = k_ > 1 ? 10 + 4 * k_ : 1;
+        const std::vector<Choice> starts = found_;
+        std::vector<double> spent(2);
+        size_t pairs = 0, used = 0;
+        for (; pairs < most && spent[0] + spent[1] < 0.5 * budget_ && best().cost > 0; ++pairs) {
+            const bool fresh = spent[0] + spent[1] < 0.25 * budget_ && used + 1 < starts.size();
+            const Choice pair[] = {fresh   ? starts[used++]
+                                   : pairs ? moved(1)
+                                           : best(),
+                                   fresh ? starts[used++] : moved(2)};
+            in_parallel(2, [&](size_t task, Random&) {
+                MaxObjective objective(cloud_, run_);
+                Choice refined = objective.refine(pair[task], brief, 1e-4);
+                spent[task] += objective.refining_work();
+                return refined;
             });
-            for (const Choice& choice : starts) add(choice);
         }
         Choice choice = best();
         objective_.relabel(choice, 40);
-        add(objective_.refine(std::move(choice), steps_within(0.15 * budget_, work, 100, 1500),
+        const auto work_each =
+            static_cast<size_t>(spent[0] + spent[1]) / (2 * brief * std::max<size_t>(pairs, 1));
+        add(objective_.refine(std::move(choice), steps_within(0.1 * budget_, work_each, 60, 1500),
                               1e-9));
     }
 
-    Choice moved_one() {
-        Sites centers = best().centers;
-        Column costs = objective_.reach_of(best()).distances;
-        site_kernels().shape(costs.data(), cloud_.weights().data(), costs.size(), 0, 1, 1);
-        centers.replace(random_.below(k_),
-                        atom_sites(cloud_, draw_weighted(costs.data(), cloud_.atoms(), 1, random_)),
-                        0);
+    // One of the best choices, with some centers moved to atoms that are far out.
+    Choice moved(size_t count) {
+        const Choice& from = found_[random_.below(std::min<size_t>(found_.size(), count * count))];
+        Column costs = objective_.reach_of(from).distances;
+        site_kernels().shape(costs.data(), cloud_.weights().data(), costs.size(), 0, 1, 2);
+        const Sites far =
+            atom_sites(cloud_, draw_weighted(costs.data(), cloud_.atoms(), count, random_));
+        Sites centers = from.centers;
+        for (size_t c = 0; c < count; ++c) centers.replace(random_.below(k_), far, c);
         return objective_.evaluate(std::move(centers));
     }
 
@@ -243,6 +286,7 @@ class MaxSearch {
     MaxObjective objective_;
     std::optional<SiteFinder> finder_;
     Sites pool_;
+    bool short_tail_ = false;
     std::vector<Choice> found_;  // Cheapest first.
 };
 
@@ -345,7 +389,9 @@ Choice search_max(const MaxProblem& problem, size_t starts, const Sites& seed, R
     const Cloud& cloud = problem.cloud;
     const size_t atoms_each = divide_up(cloud.atoms(), cloud.objects());
     const size_t size = std::max(8 * problem.k, std::clamp<size_t>(20000 / atoms_each, 200, 2000));
-    const double budget = starts ? single_budget : auto_budget;
+    const double budget = starts ? single_budget
+                                 : std::clamp(1e7 * static_cast<double>(cloud.objects()),
+                                              auto_budget / 3, auto_budget);
     Random random(run.seed(), 2);
     Choice best;
     for (size_t start = 0; start < std::max<size_t>(starts, 1); ++start) {

@@ -14,17 +14,19 @@ namespace {
 constexpr double auto_budget = 2e9;
 constexpr size_t most_open_entries = size_t{1} << 25;
 
-// Swaps from the current centers into a pool of other sites, each of which is tried `passes` times.
-Choice swap_into(const SumProblem& problem, const Sites& centers, Sites pool, size_t passes,
-                 Run& run) {
+// Tries each site of a pool once in place of the current centers, and then, if the pool is small,
+// several at a time.
+Choice swap_into(const SumProblem& problem, const Sites& centers, Sites pool, size_t shakes,
+                 Random& random, Run& run) {
     const size_t others = pool.size();
     std::vector<size_t> open = numbers_below(centers.size());
     for (size_t& site : open) site += others;
     pool.append(centers);
     CostTable table(problem.cloud, pool.places, problem.shape());
-    if (passes > 1) table.keep(run);
+    if (shakes > 0) table.keep(run);
     SwapSearch search(table, std::move(open), run);
-    search.descend(run, passes * others);
+    search.descend(run, others);
+    if (table.kept()) search.iterate(shakes, random, run);
     return {pool.pick(search.open()), search.cost()};
 }
 
@@ -94,29 +96,6 @@ Choice move_within_clusters(const SumProblem& problem, const SiteFinder& finder,
     }
 }
 
-// Too many candidates to try them all: those near the clusters' middles refine the solution, and
-// random ones move centers from one part of the data to another.
-Choice descend_among(const SumProblem& problem, const SiteFinder& finder, Random& random,
-                     Run& run) {
-    const Cloud& cloud = problem.cloud;
-    const Sites seeds = spread_seeds(cloud, problem.k, problem.shape(), random, run);
-    const Choice free = alternate(cloud, seeds.places, problem.squarings, 2e-3, 10, run);
-    Choice best{finder.snap(free.centers.places, run)};
-    if (!can_swap(problem)) return move_within_clusters(problem, finder, best.centers, run);
-    const size_t near = std::max<size_t>(3, 80 / problem.k),
-                 far = std::max<size_t>(100, 3 * problem.k);
-    for (size_t round = 0; round < 20; ++round) {
-        const Matrix& centers = best.centers.places;
-        const Labels labels = assign(cloud, centers, problem.shape(), run).labels;
-        Sites pool = finder.around(settled(problem, centers, labels, run), near, run);
-        pool.append(finder.sample(centers, far, random, run));
-        const double before = best.cost;
-        best.improve(swap_into(problem, best.centers, std::move(pool), 1, run));
-        if (!(best.cost < before * (1 - 4e-4))) break;
-    }
-    return best;
-}
-
 Sites costly_atoms(const SumProblem& problem, const Matrix& centers, size_t count, Random& random,
                    Run& run) {
     const Cloud& cloud = problem.cloud;
@@ -132,19 +111,71 @@ Choice descend_anywhere(const SumProblem& problem, Random& random, Run& run) {
         const Cloud medians = object_medians(cloud, run);
         const Choice reduced =
             descend_anywhere({medians, nullptr, problem.k, problem.squarings}, random, run);
-        return alternate(cloud, reduced.centers.places, problem.squarings, 1e-5, 100, run);
+        return alternate(cloud, reduced.centers.places, problem.squarings, 5e-4, 20, run);
     }
-    Choice best{spread_seeds(cloud, problem.k, problem.shape(), random, run)};
-    const size_t pool = std::min(cloud.atoms(), std::max<size_t>(60, 4 * problem.k));
-    for (size_t round = 0; round < 4; ++round) {
-        Choice next = best;
-        if (can_swap(problem))
-            next = swap_into(problem, best.centers,
-                             costly_atoms(problem, best.centers.places, pool, random, run), 1, run);
-        if (round > 0 && !(next.cost < best.cost * (1 - 1e-4))) break;
-        best.improve(alternate(cloud, next.centers.places, problem.squarings, 5e-4, 30, run));
+    const size_t k = problem.k, pool = std::min(cloud.atoms(), 60 + 4 * k);
+    const auto refined = [&](Matrix centers, size_t rounds) {
+        return alternate(cloud, std::move(centers), problem.squarings, 5e-4, rounds, run);
+    };
+    Sites seeds = spread_seeds(cloud, k, problem.shape(), random, run);
+    if (!can_swap(problem)) return refined(std::move(seeds.places), 50);
+    Choice best =
+        refined(swap_into(problem, seeds, costly_atoms(problem, seeds.places, pool, random, run), 0,
+                          random, run)
+                    .centers.places,
+                20);
+    const size_t patience = cloud.dimensions() <= 4 ? 4 : 2;
+    // A swap to a raw atom seldom beats refined centers. So extra centers are refined with the rest
+    // first, and swaps then pick k of them all (after Fritzke, "Breathing k-means").
+    for (size_t round = 0, idle = 0; round < 20 && idle < patience && k > 1 && best.cost > 0;
+         ++round) {
+        Sites more = best.centers;
+        more.append(costly_atoms(problem, more.places, 2 + k / 8, random, run));
+        more = refined(std::move(more.places), 3).centers;
+        const double before = best.cost;
+        best.improve(refined(
+            swap_into(problem, more.pick(numbers_below(k)), more, 0, random, run).centers.places,
+            10));
+        idle = best.cost < before * (1 - 1e-3) ? 0 : idle + 1;
     }
-    return alternate(cloud, best.centers.places, problem.squarings, 2e-5, 100, run);
+    return best;
+}
+
+// Too many candidates to try them all. Those near the clusters' middles refine the solution. Those
+// near the middles of a finer clustering, and random ones, move centers between parts of the data.
+Choice descend_among(const SumProblem& problem, const SiteFinder& finder, Random& random,
+                     Run& run) {
+    const Cloud& cloud = problem.cloud;
+    const auto middles = [&](size_t count, size_t rounds) {
+        const Sites seeds = spread_seeds(cloud, count, problem.shape(), random, run);
+        return alternate(cloud, seeds.places, problem.squarings, 2e-3, rounds, run).centers.places;
+    };
+    // In few dimensions sites lie close to any free center, so the best free ones are a good start.
+    const Matrix start = cloud.dimensions() <= 4
+                             ? descend_anywhere(problem, random, run).centers.places
+                             : middles(problem.k, 6);
+    Choice best{finder.snap(start, run)};
+    if (!can_swap(problem)) return move_within_clusters(problem, finder, best.centers, run);
+    const size_t near = std::max<size_t>(5, 160 / problem.k), far = 150 + 3 * problem.k;
+
+    size_t shakes_left = std::min<size_t>(8, problem.k - 1);
+    for (size_t round = 0, idle = 0; round < 20 && idle < 2; ++round) {
+        const Matrix& centers = best.centers.places;
+        const Labels labels = assign(cloud, centers, problem.shape(), run).labels;
+        Sites pool = finder.around(settled(problem, centers, labels, run), near, run);
+        if (round == 0 || problem.k < 30) {
+            const size_t finer = problem.k + 2 + random.below(problem.k + 8);
+            pool.append(finder.around(middles(finer, 3), 2 + 60 / finer, run));
+        }
+        // With few centers, one in the wrong place costs much, and only several swaps may move it.
+        const size_t shakes = idle > 0 && problem.k < 30 ? shakes_left : 0;
+        shakes_left -= shakes;
+        if (shakes == 0) pool.append(finder.sample(centers, far, random, run));
+        const double before = best.cost;
+        best.improve(swap_into(problem, best.centers, std::move(pool), shakes, random, run));
+        idle = best.cost < before * (1 - 5e-4) ? 0 : idle + 1;
+    }
+    return best;
 }
 
 // Moves one center to a costly atom and refines, again and again.
@@ -213,6 +244,7 @@ Choice search_directly(const SumProblem& problem, size_t starts, Random& random,
         run.advance();
     }
     if (finder) return best;
+    best = alternate(cloud, best.centers.places, problem.squarings, 2e-5, 100, run);
     if (starts == 0 && problem.k > 1)
         relocate(problem, best,
                  steps_within(auto_budget / 2, 10 * round_work, 0, 20 + 6 * problem.k), random,

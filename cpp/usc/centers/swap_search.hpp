@@ -21,10 +21,9 @@ class SwapSearch {
     double cost() const { return cost_; }
     /// Each client's cost.
     const Column& costs() const { return best_; }
-
-    /// Writes the change in cost if the site with this column replaced each open one.
-    void changes(const double* column, double* out) const;
-    void swap(size_t slot, size_t site);
+    /// The slots of a client's cheapest and second cheapest open sites.
+    size_t owner(size_t client) const { return owner_[client]; }
+    size_t runner_up(size_t client) const { return runner_up_[client]; }
 
     /// Swaps until no single swap helps, or until `most_visits` sites have been tried.
     void descend(Run& run, size_t most_visits = ~size_t{0});
@@ -37,6 +36,9 @@ class SwapSearch {
     const double* open_column(size_t slot) const;
     void offer(size_t client, std::uint32_t slot, double cost);
     void add_up();
+    void swap(size_t slot, size_t site);
+    /// Writes the change in cost if the site with this column replaced each open one.
+    void changes(const double* column, double* out) const;
     bool promising(const double* column, std::vector<double>& changes, size_t& slot) const;
 
     const CostTable* table_;

@@ -42,6 +42,9 @@ struct SiteKernels {
     void (*count_served)(const double* prices, const double* costs, std::size_t count,
                          double* tally);
 
+    /// Bit i is set where a[i] < b[i], for up to 64 values.
+    std::uint64_t (*less_bits)(const double* a, const double* b, std::size_t count);
+
     /// What opening a site saves, given each client's best and second best cost. Subtracts from
     /// `closing[owner]` what the site also spares those clients if their owner closes.
     double (*swap_savings)(const double* costs, const double* best, const double* second,

@@ -130,7 +130,6 @@ void count_served(const double* prices, const double* costs, size_t count, doubl
     }
 }
 
-// Bit i is set where a[i] < b[i], for `count` <= 64 values.
 std::uint64_t less_bits(const double* a, const double* b, size_t count) {
     Words bits{}, lane_bit;
     for (size_t lane = 0; lane < word_lanes; ++lane) lane_bit[lane] = std::uint64_t{1} << lane;
@@ -168,6 +167,7 @@ const SiteKernels& compiled_kernels<SiteKernels, this_backend>() {
                                        weight_within,
                                        weights_beyond,
                                        count_served,
+                                       less_bits,
                                        swap_savings};
     return table;
 }
