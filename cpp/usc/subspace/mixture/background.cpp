@@ -1,0 +1,114 @@
+#include "usc/subspace/mixture/background.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "usc/support/parallel.hpp"
+
+namespace usc::mixture {
+namespace {
+
+// A histogram with equal counts follows skew, heavy tails and ties alike.
+struct Bin {
+    double low, high, mass;
+    bool in_tail;
+};
+
+// The outermost bins are halved again and again, since the density changes fastest there.
+std::vector<double> bin_shares(double count) {
+    const int bins = std::clamp(static_cast<int>(std::sqrt(count) / 1.6), 3, 20);
+    std::vector<double> shares;
+    for (int bin = 0; bin <= bins; ++bin) shares.push_back(static_cast<double>(bin) / bins);
+    for (double tail = 1.0 / bins / 3; tail * count >= 3 && tail > 1e-3; tail /= 3) {
+        shares.insert(shares.begin() + 1, tail);
+        shares.insert(shares.end() - 1, 1 - tail);
+    }
+    return shares;
+}
+
+std::vector<Bin> histogram(const std::vector<Sighting>& sightings, double count) {
+    const std::vector<double> shares = bin_shares(count);
+    const double full_share = shares[shares.size() / 2] - shares[shares.size() / 2 - 1];
+    std::vector<Bin> bins;
+    size_t next = 0;
+    double seen = 0, low = sightings.front().value;
+    for (size_t edge = 1; edge < shares.size(); ++edge) {
+        while (next + 1 < sightings.size() && seen + sightings[next].weight < shares[edge] * count)
+            seen += sightings[next++].weight;
+        const double high = (edge + 1 == shares.size() ? sightings.back() : sightings[next]).value;
+        const double mass = shares[edge] - shares[edge - 1];
+        bins.push_back({low, high, mass, mass < 0.5 * full_share});
+        low = high;
+    }
+    return bins;
+}
+
+// A gap between two peaks is what clusters are there to explain, so the background must not.
+void fill_valleys(std::vector<Bin>& bins, double blur) {
+    const auto width = [&](const Bin& bin) {
+        return std::sqrt((bin.high - bin.low) * (bin.high - bin.low) + 12 * blur);
+    };
+    const auto peak = [&](size_t first, size_t last) {
+        double highest = 0;
+        for (size_t b = first; b < last; ++b) {
+            if (!bins[b].in_tail) highest = std::max(highest, bins[b].mass / width(bins[b]));
+        }
+        return highest;
+    };
+    std::vector<double> levels;
+    for (size_t b = 0; b < bins.size(); ++b)
+        levels.push_back(std::min(peak(0, b), peak(b + 1, bins.size())));
+    // Shallower valleys are chance.
+    const double depth = 0.8;
+    for (size_t b = 0; b < bins.size(); ++b)
+        bins[b].mass = std::max(bins[b].mass, depth * levels[b] * width(bins[b]));
+}
+
+}  // namespace
+
+Background fit_background(const Cells& cells, size_t column, const float* weights) {
+    const ColumnScale& scale = cells.scale(column);
+    std::vector<Sighting> sightings = sorted_sightings(cells.column(column));
+    double count = 0;
+    for (Sighting& sighting : sightings) count += sighting.weight *= weights[sighting.row];
+    if (!(count > 0)) return {{0, 1, 1}};
+
+    std::vector<Bin> bins = histogram(sightings, count);
+    fill_valleys(bins, scale.resolution);
+    double total = 0;
+    for (const Bin& bin : bins) total += bin.mass;
+    Background background;
+    for (const Bin& bin : bins) {
+        const double spread = 0.45 * (bin.high - bin.low);
+        background.push_back({static_cast<float>((bin.low + bin.high) / 2),
+                              std::max(static_cast<float>(spread * spread), scale.resolution),
+                              static_cast<float>(bin.mass / total)});
+    }
+    return background;
+}
+
+void apply_backgrounds(const std::vector<Background>& backgrounds, Cells& cells, Run& run) {
+    parallel_blocks(
+        run, cells.columns(), block_size(16 * cells.size()),
+        [&](size_t first, size_t last, size_t) {
+            for (size_t j = first; j < last; ++j) {
+                const ColumnScale& scale = cells.scale(j);
+                float* inverse = cells.inverse_background(j);
+                // The histogram is of values as observed, so it holds the errors that they all
+                // share.
+                kernels().inverse_density(cells.column(j), backgrounds[j].data(),
+                                          backgrounds[j].size(),
+                                          scale.common_variance * scale.discount, inverse);
+                if (scale.vague_odds == 1) continue;
+                const float *variance = cells.variance(j), per_vague = 1 / scale.vague_variance();
+                for (size_t i = 0; i < cells.size(); ++i) {
+                    const float vagueness = std::min(variance[i] * per_vague, 1e3f);
+                    const float odds =
+                        scale.vague_odds + (1 - scale.vague_odds) / (1 + vagueness * vagueness);
+                    inverse[i] *= variance[i] == simd::missing_variance ? 1 : odds;
+                }
+            }
+        });
+}
+
+}  // namespace usc::mixture

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "usc/subspace/mixture/cells.hpp"
+
+namespace usc::mixture {
+
+/// The density of a column's values where no cluster explains them. It has one peak, of any shape.
+using Background = std::vector<simd::Bump>;
+
+/// Fits a column's background, with a weight for each row.
+Background fit_background(const Cells& cells, size_t column, const float* weights);
+
+/// Stores the backgrounds' densities in the table, which the kernels measure gains against.
+void apply_backgrounds(const std::vector<Background>& backgrounds, Cells& cells, Run& run);
+
+}  // namespace usc::mixture

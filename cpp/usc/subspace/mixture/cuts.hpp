@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "usc/subspace/mixture/cells.hpp"
+#include "usc/support/random.hpp"
+
+namespace usc::mixture {
+
+/// Proposes ways to cut all rows in two, which finds the broad clusters that boxes miss: across the
+/// direction in which the columns vary together, and across the column with the cleanest gap.
+/// Returns the smaller side of each.
+std::vector<Rows> propose_cuts(const Cells& cells, Random& random);
+
+}  // namespace usc::mixture

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "usc/subspace/mixture/competition.hpp"
+#include "usc/subspace/mixture/group.hpp"
+
+namespace usc::mixture {
+
+/// Unites the parts that are pieces of one body. Likelihood alone cuts every slanted or skewed
+/// cloud into slices.
+std::vector<Group> group_parts(const Parts& parts, const Cells& cells, Run& run);
+
+}  // namespace usc::mixture

@@ -1,0 +1,89 @@
+#include "usc/subspace/mixture/moves.hpp"
+
+#include <algorithm>
+
+#include "usc/subspace/mixture/boxes.hpp"
+#include "usc/subspace/mixture/cuts.hpp"
+
+namespace usc::mixture {
+namespace {
+
+Profile part_from(const Cells& cells, const Rows& rows) {
+    Profile part;
+    fit_part(part, cells, Members(cells, rows), 3);
+    return part;
+}
+
+// Parts that may replace others, and the nats that they gain beyond their cost.
+struct Trial {
+    Parts parts;
+    double profit = 0;
+    Rows newest_rows;
+};
+
+Trial try_parts(Parts parts, const Cells& cells, double min_size, int steps, Run& run) {
+    const Shares shares = compete(parts, cells, steps, run);
+    std::vector<Rows> winners = shares.winners(cells);
+    double profit = shares.gain();
+    for (size_t p = 1; p < parts.size(); ++p) {
+        const bool viable = parts[p].size >= min_size && !winners[p].empty();
+        profit -= viable ? part_cost(parts[p]) : HUGE_VAL;
+    }
+    return {std::move(parts), profit, std::move(winners.back())};
+}
+
+}  // namespace
+
+Parts draw_from_noise(const Cells& cells, double min_size, Random random, Run& run) {
+    std::vector<Rows> proposals = propose_boxes(cells, 256, random, run);
+    const size_t boxes = proposals.size();
+    for (Rows& side : propose_cuts(cells, random)) {
+        proposals.push_back(without(all_rows(cells), side));
+        proposals.push_back(std::move(side));
+    }
+    Parts found;
+    std::vector<bool> taken(cells.size()), tried(cells.size());
+    int failures = 0;
+    for (size_t number = 0; number < proposals.size(); ++number) {
+        const Rows& rows = proposals[number];
+        const auto share_in = [&](const std::vector<bool>& set) {
+            return static_cast<double>(std::count_if(rows.begin(), rows.end(),
+                                                     [&](size_t row) { return set[row]; })) /
+                   static_cast<double>(rows.size());
+        };
+        if (rows.size() < 3 || share_in(taken) > 0.4) continue;
+        if (number < boxes && (failures >= 6 || share_in(tried) > 0.6)) continue;
+        Parts parts{Profile{}, part_from(cells, rows)};
+        parts[0].size = static_cast<double>(cells.size() - rows.size());
+        Trial trial = try_parts(std::move(parts), cells, min_size, 12, run);
+        if (trial.profit > 0) {
+            for (const size_t row : trial.newest_rows) taken[row] = true;
+            found.push_back(std::move(trial.parts[1]));
+        } else {
+            ++failures;
+            for (const size_t row : rows) tried[row] = true;
+        }
+    }
+    return found;
+}
+
+Split best_split(const Profile& part, const Cells& cells, double min_size, Random random,
+                 Run& run) {
+    std::vector<Rows> proposals = propose_boxes(cells, 16, random, run);
+    proposals.resize(std::min<size_t>(proposals.size(), 1));
+    for (Rows& side : propose_cuts(cells, random)) proposals.push_back(std::move(side));
+    Parts whole{Profile{}, part};
+    const double unsplit = compete(whole, cells, 2, run).gain() - part_cost(part);
+    Split best;
+    for (const Rows& rows : proposals) {
+        if (rows.size() < 3 || rows.size() + 3 > cells.size()) continue;
+        Parts halves{Profile{}, part_from(cells, without(all_rows(cells), rows)),
+                     part_from(cells, rows)};
+        Trial trial = try_parts(std::move(halves), cells, min_size, 12, run);
+        if (trial.profit - unsplit > best.profit)
+            best = {{trial.parts[1], trial.parts[2]}, trial.profit - unsplit};
+    }
+    return best;
+}
+
+}  // namespace usc::mixture

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <vector>
+
+#include "usc/subspace/mixture/cells.hpp"
+
+namespace usc::mixture {
+
+/// Where a set of objects lies in one column.
+struct ColumnFit {
+    float center = 0;
+    float variance = 1;  ///< Of the true values: the errors come on top.
+    float width = 1;     ///< The variance with the errors, led by the well-measured members.
+    float measured = 0;  ///< How many members have a value.
+    float scatter = 1;   ///< Their squared distance from the center, over what is expected.
+    float gain = 0;      ///< Their mean log-likelihood ratio against the background.
+
+    /// One step towards the likeliest center and variance, from sums taken at the present ones.
+    void update(const simd::ColumnSums& sums, float resolution);
+};
+
+/// A set of objects, described by a fit to every column and by the columns where that fit counts.
+/// In the others they follow the background.
+struct Profile {
+    double size = 0;
+    std::vector<ColumnFit> fits;
+    Rows columns;
+};
+
+constexpr float negligible_degree = 0.02f;
+
+/// The rows that belong to something, and how firmly.
+struct Members {
+    Rows rows;
+    Floats degrees;  ///< Times the chance of being present; padded with zeros.
+
+    /// Leaves out the rows whose degree is negligible.
+    Members(const Cells& cells, const float* degrees_of_all);
+    Members(const Cells& cells, Rows certain_rows);
+
+    double size() const;
+};
+
+/// Takes `steps` steps on every column. An empty profile starts from the members' moments.
+void fit(Profile& profile, const Cells& cells, const Members& members, int steps);
+
+/// The nats that it takes to name a column and state its fit.
+double column_cost(const ColumnFit& fit, size_t columns);
+
+/// The numbers in one sorted list that are not in another.
+Rows without(const Rows& numbers, const Rows& removed);
+
+/// A member's mean gain in these columns together.
+double gain_in(const Profile& profile, const Rows& columns);
+
+/// The nats that a profile's columns gain, less their cost.
+double evidence(const Profile& profile);
+
+/// Adds each row's gain in the given columns to `scores`.
+void add_gains(const Profile& profile, const Rows& columns, const Cells& cells, float* scores);
+
+}  // namespace usc::mixture

@@ -1,0 +1,115 @@
+#include "usc/subspace/mixture/valleys.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace usc::mixture {
+namespace {
+
+// Counts rows below, at and above a fit's center, in windows of one size.
+void count_around(const ColumnFit& fit, const Rows& rows, const Cells& cells, size_t j,
+                  double counts[3]) {
+    const float *mean = cells.mean(j), per_window = 1 / (3 * std::sqrt(fit.width));
+    for (const size_t row : rows) {
+        const float window = (mean[row] - fit.center) * per_window + 1.5f;
+        if (window >= 0 && window < 3 && cells.variance(j)[row] < 4 * fit.width)
+            counts[static_cast<int>(window)] += 1;
+    }
+}
+
+// Where rows lie on the line from a's center (0) to b's (1), judged by their well-measured values.
+std::vector<float> positions(const Group& group, const Profile& a, const Profile& b,
+                             const Cells& cells) {
+    // More rows would not change the picture.
+    const size_t count = std::min<size_t>(group.rows.size(), 600);
+    Rows rows(count);
+    for (size_t i = 0; i < count; ++i) rows[i] = group.rows[i * group.rows.size() / count];
+    std::vector<float> along(count), length(count, 1e-20f);
+    for (size_t j = 0; j < cells.columns(); ++j) {
+        const ColumnFit &from = a.fits[j], &to = b.fits[j];
+        const float step = to.center - from.center, variance = (from.variance + to.variance) / 2;
+        // A chance difference would only add noise, or a false valley.
+        if (!(step * step > 4 * (from.width / from.measured + to.width / to.measured))) continue;
+        const float *mean = cells.mean(j), *error = cells.variance(j);
+        for (size_t i = 0; i < count; ++i) {
+            const float weight = step / (variance + error[rows[i]]);
+            along[i] += weight * (mean[rows[i]] - from.center);
+            length[i] += weight * step;
+        }
+    }
+    for (size_t i = 0; i < count; ++i) along[i] /= length[i];
+    std::sort(along.begin(), along.end());
+    return along;
+}
+
+struct Projection {
+    std::vector<float> positions;
+    double weight, middle, spread;
+
+    Projection(const Group& group, const Profile& a, const Profile& b, const Cells& cells)
+        : positions(mixture::positions(group, a, b, cells)) {
+        const size_t count = positions.size();
+        weight = static_cast<double>(group.rows.size()) / static_cast<double>(count);
+        middle = positions[count / 2];
+        spread = std::max((positions[count - 1 - count / 6] - positions[count / 6]) / 2.0, 1e-3);
+    }
+
+    // The rows near a place, under a triangular kernel.
+    double count_near(double place, double reach) const {
+        double count = 0;
+        for (auto at = std::lower_bound(positions.begin(), positions.end(), place - reach);
+             at != positions.end() && *at < place + reach; ++at) {
+            count += 1 - std::abs(*at - place) / reach;
+        }
+        return count * weight;
+    }
+};
+
+}  // namespace
+
+bool rises_from(const Group& peak, const Group& plateau, const Cells& cells) {
+    Rows columns;
+    double sharpness = 0;
+    for (const std::uint32_t j : without(peak.profile.columns, plateau.profile.columns)) {
+        const ColumnFit &own = peak.profile.fits[j], &theirs = plateau.profile.fits[j];
+        const double beyond =
+            std::min<double>(own.gain, 0.5 * std::log(theirs.width / own.width)) - 1.3;
+        if (beyond <= 0 || theirs.measured < 3) continue;
+        sharpness += beyond;
+        columns.push_back(j);
+    }
+    if (sharpness < 1.0) return false;
+    double own = 0, rise = 0;
+    for (const size_t j : columns) {
+        double counts[3] = {};
+        count_around(peak.profile.fits[j], peak.rows, cells, j, counts);
+        own += counts[1];
+        count_around(peak.profile.fits[j], plateau.rows, cells, j, counts);
+        rise += counts[1] - std::max(counts[0], counts[2]);
+    }
+    return rise > 0.5 * own;
+}
+
+bool valley_between(const Group& a, const Group& b, const Cells& cells, double doubt) {
+    const Projection left(a, a.profile, b.profile, cells), right(b, a.profile, b.profile, cells);
+    constexpr int steps = 24;
+    double density[steps + 1], noise[steps + 1];
+    const double fewest = static_cast<double>(std::min(a.rows.size(), b.rows.size()));
+    const double smoothing = 2.5 * std::pow(fewest, -0.2);
+    for (int step = 0; step <= steps; ++step) {
+        const double share = static_cast<double>(step) / steps,
+                     place = left.middle + share * (right.middle - left.middle);
+        const double reach = smoothing * (left.spread + share * (right.spread - left.spread));
+        const double count = left.count_near(place, reach) + right.count_near(place, reach);
+        density[step] = count / reach;
+        noise[step] = std::sqrt(count + 1) / reach;
+    }
+    for (int step = 1; step < steps; ++step) {
+        const double peak = std::min(*std::max_element(density, density + step),
+                                     *std::max_element(density + step + 1, density + steps + 1));
+        if (density[step] + doubt * noise[step] < 0.85 * peak) return true;
+    }
+    return false;
+}
+
+}  // namespace usc::mixture
