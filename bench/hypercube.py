@@ -69,7 +69,8 @@ def quality() -> None:
             )
         recall, precision, count = np.mean(rows, axis=0)
         print(
-            f"{distinct=}: recall F1 {recall:.3f}, precision F1 {precision:.3f}, {count:.0f} clusters"
+            f"{distinct=}: recall F1 {recall:.3f}, precision F1 {precision:.3f}, "
+            f"{count:.0f} clusters"
         )
 
 
@@ -91,8 +92,8 @@ def public(directory: str) -> None:
                 )
             score, count, seconds, exhaustive = np.mean(rows, axis=0)
             print(
-                f"{name:10} {data.shape} width {width}%: class F1 {score:.2f}, {count:.0f} clusters, "
-                f"{seconds:.3f} s, {exhaustive:.0%} exhaustive"
+                f"{name:10} {data.shape} width {width}%: class F1 {score:.2f}, "
+                f"{count:.0f} clusters, {seconds:.3f} s, {exhaustive:.0%} exhaustive"
             )
 
 

@@ -88,7 +88,7 @@ void support(benchmark::State& state, const HypercubeKernels& kernel) {
 }
 
 void drop_rare(benchmark::State& state, const HypercubeKernels& kernel) {
-    const auto masks = random_values<uint64_t>(columns * words, ~size_t{0});
+    const auto masks = random_values<uint64_t>(columns * (words + mask_group), ~size_t{0});
     const auto rows = rows_of(masks);
     AlignedVector<uint64_t> row(words, ~uint64_t{0});
     repeat(state, pairs * columns,

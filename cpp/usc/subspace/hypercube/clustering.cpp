@@ -5,6 +5,7 @@
 #include "usc/subspace/hypercube/finder.hpp"
 #include "usc/subspace/hypercube/labels.hpp"
 #include "usc/subspace/hypercube/medoid_pool.hpp"
+#include "usc/support/parallel.hpp"
 
 namespace usc::hypercube {
 namespace {
@@ -42,7 +43,7 @@ Clustering cluster(const Objects& objects, const Model& model, const Options& op
     Problem problem(objects, model, options, run);
     ClusterFinder finder(problem);
     MedoidPool pool(objects.size(), run.seed());
-    Labels labels(objects.size());
+
     std::vector<Cluster> clusters;
     while (auto found = finder.best_among(pool.draw(options.min_support, run))) {
         const size_t candidates = pool.size();
@@ -57,10 +58,15 @@ Clustering cluster(const Objects& objects, const Model& model, const Options& op
         if (options.distinct && !model.partition &&
             std::any_of(clusters.begin(), clusters.end(), repeated))
             continue;
-        labels.add(clusters.size(), found->members);
+
         clusters.push_back(std::move(*found));
     }
-    return {std::move(clusters), std::move(labels.clusters), finder.exhaustive()};
+    std::vector<std::int64_t> labels(objects.size());
+    parallel_blocks(run, labels.size(), 2048, [&](size_t begin, size_t end, size_t) {
+        const auto members_of = [&](size_t c) -> const Members& { return clusters[c].members; };
+        write_labels(clusters.size(), members_of, begin, end, labels.data());
+    });
+    return {std::move(clusters), std::move(labels), finder.exhaustive()};
 }
 
 }  // namespace usc::hypercube

@@ -87,8 +87,8 @@ bool ClusterFinder::better(const Prospect& a, const Prospect& b) {
 
 std::optional<Cluster> ClusterFinder::best_among(const std::vector<size_t>& medoids) {
     screen(medoids);
-    const Prospect* best = nullptr;
-    const auto consider = [&](const Prospect& prospect) {
+    Prospect* best = nullptr;
+    const auto consider = [&](Prospect& prospect) {
         if (prospect.result.finding && (!best || better(prospect, *best))) best = &prospect;
     };
     std::vector<Prospect*> open;
@@ -116,17 +116,19 @@ std::optional<Cluster> ClusterFinder::best_among(const std::vector<size_t>& medo
         }
         parallel_for(problem_.run, wave.size(),
                      [&](size_t i, size_t) { pursue(*wave[i], floor, searched == 0); });
-        for (const Prospect* prospect : wave) {
+        for (Prospect* prospect : wave) {
             consider(*prospect);
             overruns_ += !prospect->result.exhaustive;
         }
     }
 
     if (!best) return std::nullopt;
-    const Finding& finding = *best->result.finding;
+    const size_t medoid = best->lead.medoid;
+    Finding finding = std::move(*best->result.finding);
+    known_.erase(medoid);
     return Cluster{
-        {problem_.samples.medoid(best->lead.medoid), finding.dimensions},
-        finding.members,
+        {problem_.samples.medoid(medoid), std::move(finding.dimensions)},
+        std::move(finding.members),
         static_cast<double>(finding.support) / static_cast<double>(problem_.scoring.one())};
 }
 

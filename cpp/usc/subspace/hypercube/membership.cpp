@@ -15,8 +15,8 @@ bool same_samples(const Medoid& a, const Medoid& b) {
 }
 
 /// The members among `candidates`, all numbered from the object `first`, where the samples start.
-Members members_of(const Hypercube& cube, const Samples& samples, size_t first,
-                   std::vector<std::uint32_t> candidates, const Model& model, Run& run) {
+Members find_members(const Hypercube& cube, const Samples& samples, size_t first,
+                     std::vector<std::uint32_t> candidates, const Model& model, Run& run) {
     // An object with the medoid's row and samples is the medoid.
     const size_t row = cube.medoid.object - first;
     const auto place = std::find(candidates.begin(), candidates.end(), row);
@@ -58,7 +58,8 @@ void assign(const Objects& objects, const Model& model, const std::vector<Hyperc
             for (std::uint32_t i = 0; i < samples.size(); ++i) {
                 if (!taken[i]) candidates.push_back(i);
             }
-            members.push_back(members_of(cube, samples, begin, std::move(candidates), model, run));
+            members.push_back(
+                find_members(cube, samples, begin, std::move(candidates), model, run));
             if (!model.partition) continue;
             for (const auto object : members.back().objects)
                 taken[static_cast<size_t>(object)] = true;
@@ -89,9 +90,8 @@ std::vector<std::int64_t> predict(const Objects& objects, const Model& model,
     std::vector<std::int64_t> all(objects.size());
     assign(objects, model, cubes, run,
            [&](size_t first, size_t size, const std::vector<Members>& members) {
-               Labels labels(size);
-               for (size_t c = 0; c < members.size(); ++c) labels.add(c, members[c]);
-               std::copy_n(labels.clusters.data(), size, &all[first]);
+               const auto members_of = [&](size_t c) -> const Members& { return members[c]; };
+               write_labels(members.size(), members_of, 0, size, &all[first]);
            });
     return all;
 }

@@ -48,11 +48,17 @@ struct Members {
     std::vector<std::int64_t> objects;  ///< In rising order.
     std::vector<double> degrees;
 
-    void insert(size_t object, double degree) {
+    /// How many members come before this object.
+    size_t place_of(size_t object) const {
         const auto row = static_cast<std::int64_t>(object);
-        const auto place = std::lower_bound(objects.begin(), objects.end(), row);
-        degrees.insert(degrees.begin() + (place - objects.begin()), degree);
-        objects.insert(place, row);
+        return static_cast<size_t>(std::lower_bound(objects.begin(), objects.end(), row) -
+                                   objects.begin());
+    }
+
+    void insert(size_t object, double degree) {
+        const auto place = static_cast<std::ptrdiff_t>(place_of(object));
+        degrees.insert(degrees.begin() + place, degree);
+        objects.insert(objects.begin() + place, static_cast<std::int64_t>(object));
     }
 };
 

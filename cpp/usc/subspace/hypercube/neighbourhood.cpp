@@ -42,12 +42,18 @@ Neighbourhood::Neighbourhood(const Problem& problem, size_t medoid, const Column
     for (const auto column : columns) tables.push_back(problem.index.table(center, column));
     const size_t size = problem.index.padded_size(), chunk = chunk_size(problem.samples.depth());
     chunks_.resize(divide_up(size, chunk));
+    for (std::uint32_t i = 0; i < columns.size(); ++i) singles_.push_back({i, 0});
+    partial_supports_.resize(chunks_.size() * columns.size());
     parallel_blocks(problem.run, size, chunk, [&](size_t begin, size_t end, size_t) {
         chunks_[begin / chunk] = MaskPath(std::make_shared<const PairMasks>(
             problem.samples, problem.model, center, problem.samples.weighting(),
             near_objects(problem.index, medoid, columns, tables, least_size, begin, end), columns,
             problem.run));
+        // Many searches need no more than this, and the masks are still in this thread's cache.
+        chunks_[begin / chunk].measure(singles_, &partial_supports_[begin / chunk * columns.size()],
+                                       problem.run);
     });
+    add_up(singles_);
 }
 
 template <class Body>
@@ -75,12 +81,21 @@ void Neighbourhood::visit_chunks(const Columns& path, size_t passes, Body body) 
 }
 
 void Neighbourhood::measure(const Columns& path, Extensions& extensions, size_t needed) {
+    if (path.empty() && needed == 1) {
+        for (Extension& extension : extensions) extension = singles_[extension.column];
+        return;
+    }
     const size_t count = extensions.size();
     partial_supports_.resize(chunks_.size() * count);
     visit_chunks(path, count, [&](size_t chunk) {
         if (needed > 1) chunks_[chunk].drop_rare(extensions, needed);
         chunks_[chunk].measure(extensions, &partial_supports_[chunk * count], problem_.run);
     });
+    add_up(extensions);
+}
+
+void Neighbourhood::add_up(Extensions& extensions) const {
+    const size_t count = extensions.size();
     for (size_t e = 0; e < count; ++e) {
         // The masks leave the medoid out: it counts as 1, though its own samples may be far apart.
         Ticks support = problem_.scoring.one();
@@ -98,7 +113,8 @@ Members Neighbourhood::members(const Columns& subspace) {
     std::vector<Members> parts(chunks_.size());
     visit_chunks({}, 32,
                  [&](size_t chunk) { parts[chunk] = chunks_[chunk].all().members(subspace); });
-    size_t count = 1;
+    parts[medoid_ / chunk_size(problem_.samples.depth())].insert(medoid_, 1.0);
+    size_t count = 0;
     for (const Members& part : parts) count += part.objects.size();
     Members all;
     all.objects.reserve(count);
@@ -107,7 +123,7 @@ Members Neighbourhood::members(const Columns& subspace) {
         all.objects.insert(all.objects.end(), part.objects.begin(), part.objects.end());
         all.degrees.insert(all.degrees.end(), part.degrees.begin(), part.degrees.end());
     }
-    all.insert(medoid_, 1.0);
+
     return all;
 }
 

@@ -29,11 +29,15 @@ class Neighbourhood {
     template <class Body>
     void visit_chunks(const Columns& path, size_t passes, Body body);
 
+    /// Sums the chunks' parts of each support.
+    void add_up(Extensions& extensions) const;
+
     const Problem& problem_;
     size_t medoid_;
     std::vector<MaskPath> chunks_;
     size_t work_since_checkpoint_ = 0;
     Columns path_;
+    Extensions singles_;
     std::vector<Ticks> partial_supports_;
 };
 

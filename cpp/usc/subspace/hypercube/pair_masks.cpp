@@ -46,7 +46,7 @@ PairMasks::PairMasks(const Samples& samples, const Model& model, const Medoid& m
     weights_.threshold = ticks_to_reach(model.threshold, one_);
     weights_.fixed = model.binary() && !packed() ? one_ : 0;
     set_weights(samples, medoid, weighting);
-    for (size_t i = 0; i < columns.size(); ++i) masks_.push_back(&memory_[i * words_]);
+    for (size_t i = 0; i < columns.size(); ++i) masks_.push_back(storage(i));
     if (!packed()) {
         mark(samples, model, medoid, columns, run);
         return;
@@ -70,7 +70,7 @@ PairMasks::PairMasks(const PairMasks& all, const std::vector<std::uint32_t>& kep
     allocate(extensions.size());
     for (size_t i = 0; i < extensions.size(); ++i) {
         const size_t column = extensions[i].column;
-        masks_[column] = &memory_[i * words_];
+        masks_[column] = storage(i);
         all.select(all.mask(column), kept, masks_[column]);
     }
     if (all.object_weights_.empty()) return;
@@ -84,7 +84,7 @@ PairMasks::PairMasks(const PairMasks& all, const std::vector<std::uint32_t>& kep
 void PairMasks::allocate(size_t columns) {
     shape_.groups = divide_up(size(), mask_group * (packed() ? 64 : 1));
     words_ = shape_.groups * shape_.planes * mask_group;
-    memory_ = Buffer<std::uint64_t>(columns * words_);
+    memory_ = Buffer<std::uint64_t>(columns * (words_ + mask_group));
 }
 
 void PairMasks::set_weights(const Samples& samples, const Medoid& medoid, Weighting weighting) {

@@ -46,6 +46,8 @@ class PairMasks {
 
   private:
     void allocate(size_t columns);
+    /// The gap keeps the masks from competing for the same cache sets.
+    std::uint64_t* storage(size_t i) const { return &memory_[i * (words_ + simd::mask_group)]; }
     void set_weights(const Samples& samples, const Medoid& medoid, Weighting weighting);
     void mark(const Samples& samples, const Model& model, const Medoid& medoid,
               const Columns& columns, Run& run);

@@ -53,6 +53,8 @@ class Scoring {
         const double scaled = static_cast<double>(support) * power.fraction;
         std::uint64_t bits = 0;
         std::memcpy(&bits, &scaled, sizeof bits);
+        // Qualities that differ only by rounding are ties: 10 against 6 / 0.6.
+        bits = (bits + 512) / 1024 * 1024;
         return (bits + (Rank{power.exponent} << 52)) << 32 | dimensions;
     }
 
