@@ -62,7 +62,7 @@ class ColumnGraph {
 
   private:
     void link_columns() {
-        const size_t count = frequent_.size(), cost = count * problem_.index.padded_size() / 8;
+        const size_t count = frequent_.size(), cost = count * problem_.index.padded_size() / 64;
         parallel_blocks(
             problem_.run, count, block_size(cost), [&](size_t begin, size_t end, size_t) {
                 for (size_t a = begin; a < end; ++a) {

@@ -111,7 +111,7 @@ void Neighbourhood::focus(const Columns& path, const Extensions& extensions) {
 
 Members Neighbourhood::members(const Columns& subspace) {
     std::vector<Members> parts(chunks_.size());
-    visit_chunks({}, 32,
+    visit_chunks({}, 4,
                  [&](size_t chunk) { parts[chunk] = chunks_[chunk].all().members(subspace); });
     parts[medoid_ / chunk_size(problem_.samples.depth())].insert(medoid_, 1.0);
     size_t count = 0;
