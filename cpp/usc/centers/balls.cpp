@@ -68,23 +68,40 @@ Balls cover_points(Metric metric, MatrixView points, const double* weights, size
     return balls;
 }
 
-Balls cover_box(Metric metric, const Box& box, size_t count) {
-    std::vector<Box> boxes{box};
-    std::vector<double> middle(box.low.size());
-    for (size_t level = 0; level < 64 && 2 * boxes.size() <= count; ++level) {
-        std::vector<Box> parts;
-        for (const Box& whole : boxes) {
-            const auto [low, high] = halves(whole);
-            for (const Box* part : {&low, &high}) {
-                if (enclosing_ball(metric, *part, middle.data()) >= 0) parts.push_back(*part);
-            }
+Tiling::Tiling(Metric metric, const Box& box, size_t count) : metric_(metric), boxes_{box} {
+    for (size_t level = 0; level < 64 && 2 * boxes_.size() <= count; ++level)
+        boxes_ = halved(boxes_);
+}
+
+std::vector<Box> Tiling::halved(const std::vector<Box>& boxes) const {
+    std::vector<Box> parts;
+    for (const Box& whole : boxes) {
+        std::vector<double> middle(whole.low.size());
+        const auto [low, high] = halves(whole);
+        for (const Box* part : {&low, &high}) {
+            if (enclosing_ball(metric_, *part, middle.data()) >= 0) parts.push_back(*part);
         }
-        boxes = std::move(parts);
     }
-    Balls balls{Matrix(boxes.size(), middle.size()), {}, {}};
-    for (size_t b = 0; b < boxes.size(); ++b)
-        balls.radii.push_back(enclosing_ball(metric, boxes[b], balls.middles.row(b)));
+    return parts;
+}
+
+Balls Tiling::balls() const {
+    Balls balls{Matrix(boxes_.size(), boxes_[0].low.size()), {}, {}};
+    for (size_t b = 0; b < boxes_.size(); ++b)
+        balls.radii.push_back(enclosing_ball(metric_, boxes_[b], balls.middles.row(b)));
     return balls;
+}
+
+void Tiling::refine(const std::vector<double>& interest, size_t count) {
+    std::vector<double> dullness = interest;
+    for (double& value : dullness) value = -value;
+    std::vector<Box> kept, cut;
+    for (const size_t b : smallest(dullness.data(), dullness.size(), dullness.size())) {
+        const bool room = boxes_.size() + 3 * (cut.size() + 1) <= count;
+        (room && interest[b] > 0 ? cut : kept).push_back(std::move(boxes_[b]));
+    }
+    boxes_ = halved(halved(cut));
+    boxes_.insert(boxes_.end(), kept.begin(), kept.end());
 }
 
 }  // namespace usc::centers

@@ -19,8 +19,23 @@ struct Balls {
 /// with the greatest weight times width.
 Balls cover_points(Metric metric, MatrixView points, const double* weights, size_t count, Run& run);
 
-/// Up to `count` balls of one size around all places in a box.
-Balls cover_box(Metric metric, const Box& box, size_t count);
+/// Boxes that together hold every place where a center may be, and that can be made finer where it
+/// matters.
+class Tiling {
+  public:
+    /// Up to `count` boxes of one size.
+    Tiling(Metric metric, const Box& box, size_t count);
+
+    Balls balls() const;
+    /// Cuts the boxes with the highest `interest` into quarters, until there are `count` boxes.
+    void refine(const std::vector<double>& interest, size_t count);
+
+  private:
+    std::vector<Box> halved(const std::vector<Box>& boxes) const;
+
+    Metric metric_;
+    std::vector<Box> boxes_;
+};
 
 /// The two halves of a box, cut across its widest side.
 std::pair<Box, Box> halves(const Box& box);

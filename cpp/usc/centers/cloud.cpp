@@ -84,9 +84,22 @@ Box Cloud::bounds() const {
         if (weights_[atom] == 0) continue;
         for (size_t j = 0; j < dimensions_; ++j) box.include(j, at(atom, j));
     }
-    if (metric_ == Metric::haversine || box.low[0] > box.high[0]) {
-        box.low.assign(dimensions_, -1.0);
-        box.high.assign(dimensions_, 1.0);
+    if (box.low[0] > box.high[0]) box.low = box.high = std::vector(dimensions_, 0.0);
+    if (metric_ != Metric::haversine) return box;
+    // Within a hemisphere, best centers are weighted means of atoms, stretched to unit length.
+    double pole[3], shortest = 1;
+    enclosing_ball(metric_, box, pole);
+    for (size_t atom = 0; atom < atoms(); ++atom) {
+        const double height = at(atom, 0) * pole[0] + at(atom, 1) * pole[1] + at(atom, 2) * pole[2];
+        if (weights_[atom] > 0) shortest = std::min(shortest, height - 1e-15);
+    }
+    for (size_t j = 0; j < 3; ++j) {
+        box.low[j] = shortest > 0
+                         ? std::clamp(box.low[j] / shortest, -1.0, std::max(box.low[j], -1.0))
+                         : -1.0;
+        box.high[j] = shortest > 0
+                          ? std::clamp(box.high[j] / shortest, std::min(box.high[j], 1.0), 1.0)
+                          : 1.0;
     }
     return box;
 }

@@ -79,7 +79,7 @@ class SurplusSearch {
         const double limit = surplus_at(middle, radius, costs);
         if (limit <= low_enough) return {0, limit};
         const double surplus = surplus_at(middle, 0, costs);
-        if (cloud_.metric() == Metric::haversine) return {surplus, limit};
+
         return {surplus, std::min(limit, surplus + tangent_rise(box, radius, middle, costs))};
     }
 
@@ -88,6 +88,7 @@ class SurplusSearch {
     double tangent_rise(const Box& box, double radius, const double* middle,
                         const Column& costs) const {
         std::vector<double> slope(cloud_.dimensions());
+        const bool sphere = cloud_.metric() == Metric::haversine;
         double rise = 0;
         for (size_t i = 0; i < cloud_.clients(); ++i) {
             const double gap = std::abs(prices_[i] - costs[i]), reach = radius * masses_[i];
@@ -101,11 +102,15 @@ class SurplusSearch {
             for (size_t atom = cloud_.begin(i); atom < cloud_.end(i); ++atom) {
                 const double weight = cloud_.weights()[atom],
                              distance = cloud_.distance(atom, middle);
-                if (distance > 0)
+                // Beyond a quarter circle, distance on the sphere is not convex.
+                if (sphere && distance + radius > 1.5) {
+                    rise += weight * radius;
+                } else if (distance > 0)
                     cloud_.add_gradient(atom, middle, distance,
                                         squarings_ ? 2 * distance * weight : weight, slope.data());
             }
         }
+        if (sphere) return rise + radius * std::hypot(slope[0], slope[1], slope[2]);
         for (size_t j = 0; j < slope.size(); ++j)
             rise += std::abs(slope[j]) * (box.high[j] - box.low[j]) / 2;
         return rise;

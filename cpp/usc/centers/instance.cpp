@@ -95,8 +95,10 @@ Goal Instance::goal() const {
     Goal goal;
     goal.constant = std::min(space_.embed_cost(scatter_, 1), 1e100);
     goal.insist = request_.epsilon.has_value();
-    // A little is held back, for the rounding between the cloud's cost and the reported one.
-    if (request_.epsilon) goal.ratio = std::max(goal.ratio, 1 + *request_.epsilon * (1 - 1e-6));
+    // Some is held back, for the rounding or sampling between the cloud's cost and the reported
+    // one.
+    const double share = reduced_ || source_.exact() ? 1 - 1e-6 : 0.25;
+    if (request_.epsilon) goal.ratio = std::max(goal.ratio, 1 + *request_.epsilon * share);
     return goal;
 }
 

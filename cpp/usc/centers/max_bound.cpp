@@ -32,18 +32,34 @@ Cloud some_objects(const Cloud& cloud, const Matrix& centers, size_t atoms, Run&
     return cloud.subset(chosen, std::vector(chosen.size(), 1.0));
 }
 
-Balls site_balls(const MaxProblem& problem, size_t atoms, Run& run) {
+// Balls stand in for sites that are too many, or everywhere. Each is widened by `slack`.
+double bound_over_balls(const MaxProblem& problem, const Matrix& centers, double ceiling,
+                        double slack, Run& run) {
     const Cloud& cloud = problem.cloud;
-    const size_t count = std::clamp<size_t>((1 << 22) / atoms, 512, 4096);
-    if (!problem.candidates) return cover_box(cloud.metric(), cloud.bounds(), count);
-    const Matrix& places = problem.candidates->places;
-    return places.rows * atoms <= most_entries
-               ? points_of(places)
-               : cover_points(cloud.metric(), places.view(), nullptr, count, run);
+    std::vector<double> interest;
+    const auto bound_for = [&](Balls sites) {
+        for (double& radius : sites.radii) radius += slack;
+        return bound_by_radii(cloud, sites, problem.k, centers, ceiling, run, &interest);
+    };
+    const size_t count = std::clamp<size_t>((1 << 22) / padded(cloud.atoms()), 1024, 4096);
+    if (problem.candidates) {
+        const Matrix& places = problem.candidates->places;
+        const bool few = places.rows * cloud.atoms() <= most_entries;
+        return bound_for(few ? points_of(places)
+                             : cover_points(cloud.metric(), places.view(), nullptr, count, run));
+    }
+    Tiling tiling(cloud.metric(), cloud.bounds(), count / 8);
+    double bound = bound_for(tiling.balls());
+    for (const size_t boxes : {count / 4, count / 2, count}) {
+        if (bound > 0.99 * ceiling) break;
+        tiling.refine(interest, boxes);
+        bound = std::max(bound, bound_for(tiling.balls()));
+    }
+    return bound;
 }
 
 // Merges nearby atoms, as independent points, and widens the sites by as much as that moves them.
-double bound_by_snapping(const MaxProblem& problem, const Choice& choice, double ceiling,
+double bound_by_snapping(const MaxProblem& problem, const Matrix& centers, double ceiling,
                          Run& run) {
     const Cloud& cloud = problem.cloud;
     const Balls groups =
@@ -52,11 +68,9 @@ double bound_by_snapping(const MaxProblem& problem, const Choice& choice, double
     for (size_t atom = 0; atom < cloud.atoms(); ++atom)
         probabilities[groups.owners[atom]] += hazard_of(cloud.weights()[atom]);
     for (double& hazard : probabilities) hazard = probability_of(hazard);
-    Balls sites = site_balls(problem, probabilities.size(), run);
+    const Cloud snapped(cloud.metric(), groups.middles.view(), probabilities.data());
     const double moved = *std::max_element(groups.radii.begin(), groups.radii.end());
-    for (double& radius : sites.radii) radius += moved;
-    return bound_by_radii({cloud.metric(), groups.middles.view(), probabilities.data()}, sites,
-                          problem.k, choice.centers.places, ceiling, run);
+    return bound_over_balls({snapped, problem.candidates, problem.k}, centers, ceiling, moved, run);
 }
 
 }  // namespace
@@ -80,11 +94,10 @@ double bound_max(const MaxProblem& problem, const Choice& choice, Run& run) {
         problem.candidates &&
         problem.candidates->size() * std::min(cloud.atoms(), most_atoms) <= most_entries;
     if (small && (few_sites || cloud.dimensions() <= 4)) {
-        bound = bound_by_radii(cloud, site_balls(problem, cloud.atoms(), run), problem.k, centers,
-                               ceiling, run);
+        bound = bound_over_balls(problem, centers, ceiling, 0, run);
         if (few_sites) return bound;
     } else if (cloud.dimensions() <= 4) {
-        bound = bound_by_snapping(problem, choice, ceiling, run);
+        bound = bound_by_snapping(problem, centers, ceiling, run);
     }
     if (bound >= (few_sites ? 0.97 : 0.55) * choice.cost) return bound;
     const Cloud part = some_objects(cloud, centers, reduced_atoms, run);

@@ -35,6 +35,7 @@ class RadiusBound {
                      }),
           hazards_(cloud.client_masses()) {
         distances_.keep(run);
+        closeness_.resize(distances_.sites());
         for (double& hazard : hazards_) hazard = hazard_of(hazard);
         for (const double weight : cloud.weights())
             lightest_ = weight > 0 ? std::min(lightest_, hazard_of(weight)) : lightest_;
@@ -58,6 +59,9 @@ class RadiusBound {
         if (bound < 0.998 * ceiling) bound = std::max(bound, coupled(ceiling));
         return bound * (1 - 1e-12);
     }
+
+    // For each site, how near its surplus came to the best, summed over the radii.
+    const std::vector<double>& closeness() const { return closeness_; }
 
   private:
     double width(size_t j) const { return rungs_[j].radius - rungs_[j - 1].radius; }
@@ -108,7 +112,7 @@ class RadiusBound {
                 }};
     }
 
-    Rung rung_at(double radius, const Rung* outer) const {
+    Rung rung_at(double radius, const Rung* outer) {
         Column prices(hazards_.size());
         hazards_beyond(reached_.data(), radius, prices.data());
         const double left = std::accumulate(prices.begin(), prices.end(), 0.0);
@@ -134,14 +138,18 @@ class RadiusBound {
         return {radius, std::max(hazard, outer ? outer->hazard : 0.0), master.ascent().prices()};
     }
 
-    void climb(MasterBound& master, double target, double enough, double work) const {
+    void climb(MasterBound& master, double target, double enough, double work) {
         const size_t stages = steps_within(work, master.stage_work(), 4, 40);
         for (size_t stage = 0; stage < stages && master.value() < enough && !master.stalled();
              ++stage)
             master.raise(target, enough, run_);
+        const std::vector<double>& deficits = master.deficits();
+        const double best = *std::min_element(deficits.begin(), deficits.end());
+        for (size_t site = 0; best < 0 && master.value() > 0 && site < deficits.size(); ++site)
+            closeness_[site] += std::pow(deficits[site] / best, 8);
     }
 
-    double coupled(double ceiling) const {
+    double coupled(double ceiling) {
         // Step j ends at rung j, and the last has no end. In each, a solution that costs no more
         // than the ceiling has a hazard between `low` and `high`, where the tail is above its
         // chord.
@@ -191,6 +199,7 @@ class RadiusBound {
     Run& run_;
     CostTable distances_;
     Column hazards_, reached_;
+    std::vector<double> closeness_;
     double lightest_ = HUGE_VAL;
     std::vector<Rung> rungs_;  // By rising radius, from 0.
 };
@@ -198,8 +207,15 @@ class RadiusBound {
 }  // namespace
 
 double bound_by_radii(const Cloud& cloud, const Balls& sites, size_t k, const Matrix& centers,
-                      double ceiling, Run& run) {
-    return RadiusBound(cloud, sites, k, centers, run).solve(ceiling);
+                      double ceiling, Run& run, std::vector<double>* interest) {
+    RadiusBound search(cloud, sites, k, centers, run);
+    const double bound = search.solve(ceiling);
+    if (interest) {
+        *interest = search.closeness();
+        for (size_t site = 0; site < interest->size(); ++site)
+            (*interest)[site] *= sites.radii[site];
+    }
+    return bound;
 }
 
 }  // namespace usc::centers

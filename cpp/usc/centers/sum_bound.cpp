@@ -53,8 +53,11 @@ double bound_anywhere(const SumProblem& problem, Choice& choice, Goal goal, Run&
     if (!goal.insist) goal.ratio = 1.001;
     double bound = solve_by_subsets(problem, choice, budget / 20, run).value_or(0.0);
     const auto open = [&] { return !goal.met(choice.cost, bound); };
-    if (open() && cloud.dimensions() <= most_box_dimensions)
-        bound = std::max(bound, bound_by_boxes(problem, choice, goal, budget, run));
+    if (open() && cloud.dimensions() <= most_box_dimensions) {
+        // A search by boxes that is cut short proves nothing, so larger clouds get a larger budget.
+        const double factor = std::clamp(static_cast<double>(cloud.site_work()) / 2e4, 1.0, 5.0);
+        bound = std::max(bound, bound_by_boxes(problem, choice, goal, factor * budget, run));
+    }
     if (open() && problem.k > 1)
         bound = std::max(bound, solve_by_subsets(problem, choice, budget, run).value_or(0.0));
     if (open() && bound < 0.9 * choice.cost && can_price(cloud, cloud.atoms()))
