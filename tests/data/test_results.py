@@ -1,5 +1,4 @@
 import pickle
-from dataclasses import dataclass
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -7,18 +6,12 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from usc_native import UncertainData
+from usc_native import UncertainData, subspace_clustering
 from usc_native._data import as_data
-from usc_native._subspace.result import SubspaceCluster, SubspaceResult
+from usc_native._subspace.mixture import MixtureCluster as Blob
+from usc_native._subspace.result import SubspaceResult
 
 BIG = 2**62 + 1
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Blob(SubspaceCluster):
-    center: np.ndarray
-    spread: np.ndarray
-    evidence: float
 
 
 class Given(SubspaceResult):
@@ -89,3 +82,20 @@ def test_summaries_keep_the_digits_that_matter_and_html_keeps_names_as_text():
     for html in (result._repr_html_(), result.clusters[0]._repr_html_()):
         assert "&lt;i&gt;" in html
         assert "<i>" not in html
+
+
+def test_every_kind_of_table_gives_the_clusters_of_the_arrays(make):
+    rng = np.random.default_rng(0)
+    values, errors = rng.normal(np.arange(80)[:, None] % 2 * [9, 9]), rng.uniform(size=(80, 2))
+    columns = dict(
+        zip(["a", "b", "a_e", "b_e"], [*values.T.tolist(), *errors.T.tolist()], strict=True)
+    )
+    found, expected = (
+        subspace_clustering(data, random_state=0)
+        for data in (
+            UncertainData.from_frame(make(columns), ["a", "b"], "{}_e"),
+            UncertainData.from_gaussian(values, errors),
+        )
+    )
+    assert [cluster.columns for cluster in found.clusters] == [("a", "b")] * 2
+    assert as_lists(found.to_frame()) == as_lists(expected.to_frame())

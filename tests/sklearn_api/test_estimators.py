@@ -16,6 +16,7 @@ from usc_native import UncertainData
 from usc_native import sklearn as estimators
 
 FUNCTIONS = {
+    estimators.SubspaceClustering: usc.subspace_clustering,
     estimators.HypercubeClustering: usc.hypercube_clustering,
     estimators.Proclus: usc.proclus,
     estimators.UncertainKMeans: usc.k_means,
@@ -55,11 +56,11 @@ def test_an_estimator_has_the_defaults_and_the_answer_of_its_function(estimator)
 
 @pytest.mark.parametrize(
     "estimator",
-    [estimators.UncertainKMeans, estimators.UncertainKMedian],
+    [estimators.UncertainKMeans, estimators.SubspaceClustering],
 )
 def test_a_grid_search_over_a_pipeline_finds_the_classes(estimator):
     pipeline = make_pipeline(estimators.UncertainScaler(), estimator(random_state=0))
-    grid = {f"{estimator.__name__.lower()}__n_clusters": [2, 3]}
+    grid = {f"{estimator.__name__.lower()}__n_clusters": [1, 3]}
     search = GridSearchCV(pipeline, grid, scoring="adjusted_rand_score", cv=2, error_score="raise")
     search.fit(DATA, CLASSES)
     assert list(search.best_params_.values()) == [3]

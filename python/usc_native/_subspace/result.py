@@ -40,13 +40,11 @@ class SubspaceCluster(Frozen):
 
     def _figures(self) -> dict[str, float]:
         """Further numbers for the tables that have a row per cluster."""
-        return {"evidence": self.evidence} if hasattr(self, "evidence") else {}
+        return {}
 
     def _extents(self) -> dict[str, tuple[float, float]]:
         """The center and spread in each relevant column, if this kind of cluster has them."""
-        if not (hasattr(self, "center") and hasattr(self, "spread")):
-            return {}
-        return dict(zip(self.columns, zip(self.center, self.spread, strict=True), strict=True))
+        return {}
 
     def __len__(self) -> int:
         return len(self.objects)

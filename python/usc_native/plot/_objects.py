@@ -56,6 +56,11 @@ def _most_telling(data: UncertainData, labels: Ints) -> list[int]:
     return sorted(np.argsort(np.negative(explained), kind="stable")[:2].tolist())
 
 
+def _preferred(data: UncertainData, result: Labelled) -> list[int]:
+    on_a_map = getattr(result, "metric", None) == "haversine"
+    return [1, 0] if on_a_map else _most_telling(data, result.labels)
+
+
 def _error_bars(data: UncertainData, rows: Ints, plane: list[int]) -> list[Floats]:
     """The places of these objects, and the lengths of their bars below and above."""
     pdfs = data._pdfs
@@ -82,7 +87,7 @@ def _draw_objects(
     places, below, above = _error_bars(data, rows, plane)
     known = ~np.isnan(places).any(axis=1)
     places, below, above, colour = places[known], below[known], above[known], colour[known]
-    faint = colour * [1, 1, 1, np.clip(12 / np.sqrt(len(places) + 1), 0.2, 0.6)]
+    faint = colour * [1, 1, 1, np.clip(6 / np.sqrt(len(places) + 1), 0.15, 0.6)]
     for axis, direction in enumerate(np.eye(2)):
         ends = np.stack([places - below * direction, places + above * direction], axis=1)
         uncertain = below[:, axis] + above[:, axis] > 0
@@ -143,7 +148,7 @@ def scatter(
         Beyond this many, a fixed random sample is drawn.
     """
     data = _common.clustered_data(result, data)
-    plane = _plane(data, columns, _most_telling(data, result.labels))
+    plane = _plane(data, columns, _preferred(data, result))
     ax = _common.axes(ax)
     _draw_labelled(ax, data, result.labels, plane, max_objects)
     _common.legend_of_clusters(ax, np.unique(result.labels).tolist())
@@ -229,7 +234,7 @@ def centers(
         raise TypeError(f"result must hold centers, not be a {type(result).__name__}")
     data = _common.clustered_data(result, data)
     on_a_map = result.metric == "haversine"
-    plane = _plane(data, columns, [1, 0] if on_a_map else _most_telling(data, result.labels))
+    plane = _plane(data, columns, _preferred(data, result))
     sites = np.array(result.centers, dtype=np.float64)
     ax = _common.axes(ax)
 

@@ -7,12 +7,13 @@ it calls, and after ``fit`` holds ``labels_``, and that function's whole answer 
 from ._centers import UncertainKCenter, UncertainKMeans, UncertainKMedian
 from ._density import FDBSCAN
 from ._scaler import UncertainScaler
-from ._subspace import HypercubeClustering, Proclus
+from ._subspace import HypercubeClustering, Proclus, SubspaceClustering
 
 __all__ = [
     "FDBSCAN",
     "HypercubeClustering",
     "Proclus",
+    "SubspaceClustering",
     "UncertainKCenter",
     "UncertainKMeans",
     "UncertainKMedian",

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from .. import _checks
 from .._data import DataLike, UncertainData
 from .._subspace.hypercube import hypercube_clustering
+from .._subspace.mixture import subspace_clustering
 from .._subspace.proclus import proclus
 from .._types import Floats, Progress, RandomState
 from ._base import Predictor
@@ -20,6 +21,27 @@ class _SubspaceClusterer(Predictor):
         """The (n, clusters) degrees to which new objects belong to each cluster."""
         data = self._validated(X, reset=False)
         return np.asarray(self.result_.membership(data))
+
+
+class SubspaceClustering(_SubspaceClusterer):
+    """`usc_native.subspace_clustering` as an estimator."""
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        min_size: int | None = None,
+        random_state: RandomState = None,
+        n_threads: int | None = None,
+        progress: Progress = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.min_size = min_size
+        self.random_state = random_state
+        self.n_threads = n_threads
+        self.progress = progress
+
+    _cluster = staticmethod(subspace_clustering)
 
 
 class HypercubeClustering(_SubspaceClusterer):
