@@ -130,14 +130,12 @@ def scale() -> None:
     for method in (usc.k_means, usc.k_median, usc.k_center):
         plain, _ = best_time(partial(method, data, 10, random_state=0), 1)
         seconds, result = best_time(partial(method, data, 10, certify=True, random_state=0), 1)
-        print(
-            f"{method.__name__}: {plain:.2f} s; certified {seconds:.2f} s, ratio {1 + result.gap:.2f}"
-        )
+        certified = f"certified {seconds:.2f} s, ratio {1 + result.gap:.2f}"
+        print(f"{method.__name__}: {plain:.2f} s; {certified}")
     for guaranteed in (usc.k_center_bicriteria, usc.k_center_constant_factor):
         seconds, result = best_time(partial(guaranteed, data, 10, random_state=0), 1)
-        print(
-            f"{guaranteed.__name__}: {seconds:.2f} s, {len(result.centers)} centers, guarantee {result.guarantee:.2f}"
-        )
+        centers = f"{len(result.centers)} centers, guarantee {result.guarantee:.2f}"
+        print(f"{guaranteed.__name__}: {seconds:.2f} s, {centers}")
 
 
 def storms(directory: Path) -> None:

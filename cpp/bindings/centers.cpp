@@ -26,9 +26,7 @@ MatrixView checked_centers(const Objects& objects, Metric metric, const Array<do
     return centers;
 }
 
-py::tuple to_python(const Cost& cost) {
-    return py::make_tuple(cost.value, cost.standard_error, cost.draws);
-}
+py::tuple to_python(const Cost& cost) { return py::make_tuple(cost.value, cost.standard_error); }
 
 py::dict to_python(Fit fit) {
     return py::dict("centers"_a = to_array(std::move(fit.centers)),

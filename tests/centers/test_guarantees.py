@@ -55,8 +55,7 @@ def test_candidate_centers(objective, seed, assigned):
     assert len(result.centers) == k
     assert len(set(result.center_indices)) == min(k, len(sites))
     assert result.lower_bound <= optimum * ROUNDING
-    if objective != "center" or not assigned:
-        assert result.cost <= optimum * (1 + 1e-8)
+    assert result.cost <= optimum * (1 + 1e-8)
     assert result.epsilon_proved is not False
 
 

@@ -91,8 +91,7 @@ struct Layer {
 };
 
 void adopt(const SumProblem& problem, Choice& choice, const Sites& centers, Run& run) {
-    Sites filled = choice.centers;
-    for (size_t c = 0; c < centers.size(); ++c) filled.replace(c, centers, c);
+    Sites filled = choice.centers.starting_with(centers);
     const double cost = assign(problem.cloud, filled.places, problem.shape(), run).total;
     choice.improve({std::move(filled), cost});
 }

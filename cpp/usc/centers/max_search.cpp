@@ -2,293 +2,24 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
 
-#include "usc/centers/covering.hpp"
+#include "usc/centers/evaluation.hpp"
+#include "usc/centers/max_local_search.hpp"
 #include "usc/centers/max_objective.hpp"
-#include "usc/centers/max_swaps.hpp"
-#include "usc/centers/swap_search.hpp"
-#include "usc/centers/weighted_k_means.hpp"
-#include "usc/support/parallel.hpp"
 
 namespace usc::centers {
 namespace {
 
 constexpr double auto_budget = 3e9, single_budget = 3e8;
 
-constexpr size_t most_rounds = 30;
-
-// The maximum depends on a few atoms, so most moves leave it flat. Sums of steeply rising costs
-// stand in for it and propose solutions, which descents on the exact cost then finish.
-class MaxSearch {
-  public:
-    MaxSearch(const MaxProblem& problem, double budget, Random& random, Run& run)
-        : cloud_(problem.cloud),
-          candidates_(problem.candidates),
-          k_(problem.k),
-          budget_(budget),
-          random_(random),
-          run_(run),
-          objective_(cloud_, run) {
-        if (candidates_ && cloud_.metric() != Metric::given)
-            finder_.emplace(cloud_.metric(), *candidates_);
+// Counts through all labellings, and returns false after the last.
+bool next_labels(Labels& labels, size_t k) {
+    for (std::int64_t& label : labels) {
+        if (static_cast<size_t>(++label) < k) return true;
+        label = 0;
     }
-
-    Choice solve(const Sites& seed) {
-        run_.plan(4);
-        add_starts(seed);
-        if (best().cost == 0) return best();
-        choose_pool();
-        run_.advance();
-        const Column& weights = cloud_.weights();
-        const bool certain =
-            std::all_of(weights.begin(), weights.end(), [](double p) { return p == 0 || p == 1; });
-        if (certain && candidates_) {
-            explore_shapes({{1}, {3}}, 0.02);
-            cover({1}, 0.6);
-        } else {
-            explore_shapes({{0}, {1}, {2}, {3}}, candidates_ ? 0.2 : 0.08);
-            run_.advance();
-            cover({0.15, 0.4, 0.07, 0.25, 0.55, 0.1, 0.2, 0.32}, 0.2);
-            explore_shapes({{0, 0.6}, {1, 0.5}, {1, 0.7}, {0, 0.85}}, candidates_ ? 0.3 : 0.08);
-            if (candidates_) iterate_exactly();
-        }
-        run_.advance();
-        if (!candidates_) {
-            refine_anywhere();
-        } else if (pool_.size() < candidates_->size()) {
-            refine_among_neighbours();
-        }
-        Choice choice = best();
-        objective_.relabel(choice, 40);
-        return choice;
-    }
-
-  private:
-    const Choice& best() const { return found_.front(); }
-
-    void add(Choice choice) {
-        const auto place = std::find_if(found_.begin(), found_.end(), [&](const Choice& other) {
-            return other.cost >= choice.cost;
-        });
-        if (place == found_.end() || place->cost != choice.cost)
-            found_.insert(place, std::move(choice));
-    }
-
-    // Adds the choices that `search(task, random)` returns.
-    template <class Search>
-    void in_parallel(size_t tasks, Search search) {
-        const std::uint64_t seed = random_.bits();
-        std::vector<Choice> results(tasks);
-        parallel_for(run_, tasks, [&](size_t task, size_t) {
-            Random random(seed, task);
-            results[task] = search(task, random);
-        });
-        for (Choice& result : results) add(std::move(result));
-    }
-
-    void add_near(Sites places) {
-        add(objective_.evaluate(finder_ ? finder_->snap(places.places, run_) : std::move(places)));
-    }
-
-    void add_starts(const Sites& seed) {
-        if (cloud_.metric() == Metric::given) {
-            add(objective_.evaluate(candidates_->pick(random_.subset(candidates_->size(), k_))));
-        } else {
-            add_near(farthest_first(cloud_, k_, random_, run_));
-            Matrix means = weighted_k_means(cloud_.places().view(), cloud_.weights().data(), k_,
-                                            random_.bits(), run_)
-                               .centers;
-            for (size_t c = 0; c < k_; ++c) project(cloud_.metric(), means.row(c));
-            add_near(Sites::anywhere(std::move(means)));
-        }
-        if (seed.size() == 0) return;
-        Sites filled = best().centers;
-        for (size_t c = 0; c < seed.size(); ++c) filled.replace(c, seed, c);
-        add(objective_.evaluate(std::move(filled)));
-    }
-
-    void choose_pool() {
-        const size_t work = cloud_.site_work() + 20 * cloud_.clients();
-        const size_t size =
-            std::max(4 * k_, steps_within(budget_ / (candidates_ ? 50 : 200), work, 100, 4000));
-        if (finder_) {
-            pool_ = size < candidates_->size()
-                        ? finder_->sample(best().centers.places, size, random_, run_)
-                        : *candidates_;
-        } else if (candidates_) {
-            pool_ = *candidates_;
-        } else {
-            pool_ = atom_sites(cloud_, random_.subset(cloud_.atoms(), size));
-        }
-    }
-
-    // The pool's rows of these centers, which are added to it if need be.
-    std::vector<size_t> rows_of(const Sites& centers) {
-        if (candidates_ && pool_.numbers == candidates_->numbers) return centers.numbers;
-        std::vector<size_t> rows = numbers_below(k_);
-        for (size_t& row : rows) row += pool_.size();
-        pool_.append(centers);
-        return rows;
-    }
-
-    // The distance at which the expected maximum is usually decided. Notes if few atoms decide it.
-    double typical_distance() {
-        ExpectedMax expected(cloud_, 1e-3);
-        const double cost = expected(objective_.reach_of(best()).distances);
-        double chance = 0;
-        for (const auto& term : expected.terms()) chance += term.chance;
-        short_tail_ = expected.terms().size() <= 120;
-        return chance > 0 ? cost / chance : 1.0;
-    }
-
-    // The shapes' slacks are in units of the typical distance.
-    void explore_shapes(std::vector<Shape> shapes, double share) {
-        const double typical = std::max(typical_distance(), 1e-150);
-        const std::vector<size_t> start = rows_of(best().centers);
-        in_parallel(shapes.size(), [&](size_t task, Random& random) {
-            const Shape shape{shapes[task].squarings, shapes[task].slack * typical, 0.99 / typical};
-            return explore(shape, start, share * budget_ / static_cast<double>(shapes.size()),
-                           random);
-        });
-    }
-
-    Choice explore(Shape shape, std::vector<size_t> leader, double budget, Random& random) const {
-        MaxObjective objective(cloud_, run_);
-        CostTable table(cloud_, pool_.places, shape);
-        table.keep(run_);
-        Choice best;
-        for (size_t round = 0; round == 0 || (budget > 0 && round < (k_ > 1 ? most_rounds : 1));
-             ++round) {
-            SwapSearch trial(table, leader, run_);
-            if (round > 0) trial.shake(random);
-            trial.descend(run_, 4 * table.sites());
-            std::vector<size_t> open = trial.open();
-            // Free centers will be refined in any case, and with a long tail the stand-ins are
-            // close.
-            double exact_budget = candidates_ && short_tail_ ? budget / 2 : 0;
-            budget -= exact_budget + static_cast<double>(3 * table.sites() * table.column_work() +
-                                                         objective.work());
-            if (best.improve(swap_exactly(cloud_, pool_, open, objective, exact_budget, run_)))
-                leader = std::move(open);
-            budget += exact_budget;
-        }
-        return best;
-    }
-
-    // Moves a few centers at random and descends on the exact cost, again and again.
-    void iterate_exactly() {
-        const std::vector<size_t> start = rows_of(best().centers);
-        in_parallel(2, [&](size_t, Random& random) {
-            Choice result;
-            MaxObjective objective(cloud_, run_);
-            std::vector<size_t> leader = start;
-            double budget = 0.08 * budget_, leading = HUGE_VAL;
-            for (size_t round = 0; round < 4 * most_rounds && budget > 0; ++round) {
-                std::vector<size_t> open = leader;
-                for (size_t moves = round ? 2 + random.below(2) : 0; moves > 0; --moves) {
-                    const size_t slot = random.below(k_);
-                    open[slot] = random.below(pool_.size());
-                }
-                Choice trial = swap_exactly(cloud_, pool_, open, objective, budget, run_);
-                // A slightly worse leader lets the search drift along plateaus.
-                if (trial.cost < 1.01 * leading) leader = std::move(open), leading = trial.cost;
-                result.improve(std::move(trial));
-            }
-            return result;
-        });
-    }
-
-    // The classical problem on the atoms that are at least this likely, if they hold most of the
-    // mass. Which unlikely outliers to give up on is the hardest choice, so several are tried.
-    void cover(std::vector<double> thresholds, double share) {
-        const Column& weights = cloud_.weights();
-        const auto mass_from = [&](double least) {
-            return std::accumulate(weights.begin(), weights.end(), 0.0, [&](double sum, double p) {
-                return p >= least ? sum + p : sum;
-            });
-        };
-        std::vector<double> masses, useful;
-        const size_t most = steps_within(share * budget_, 100 * pool_.size() * cloud_.clients(), 2,
-                                         thresholds.size());
-        for (const double least : thresholds) {
-            const double mass = mass_from(least);
-            if (mass < mass_from(0) / 2 || std::count(masses.begin(), masses.end(), mass) ||
-                useful.size() == most)
-                continue;
-            masses.push_back(mass);
-            useful.push_back(least);
-        }
-        const std::vector<size_t> start = rows_of(best().centers);
-        in_parallel(useful.size(), [&](size_t task, Random& random) {
-            CostTable table = farthest_likely(cloud_, pool_.places, useful[task]);
-            double budget = share * budget_ / static_cast<double>(useful.size());
-            std::vector<size_t> open = shrink_radius(table.keep(run_), start, budget, random, run_);
-            MaxObjective objective(cloud_, run_);
-            return swap_exactly(cloud_, pool_, open, objective, budget /= 4, run_);
-        });
-    }
-
-    // Short descents from many starts, then from the best with one center moved, then a long one.
-    void refine_anywhere() {
-        const size_t brief = 80, most = k_ > 1 ? 10 + 4 * k_ : 1;
-        const std::vector<Choice> starts = found_;
-        std::vector<double> spent(2);
-        size_t pairs = 0, used = 0;
-        for (; pairs < most && spent[0] + spent[1] < 0.5 * budget_ && best().cost > 0; ++pairs) {
-            const bool fresh = spent[0] + spent[1] < 0.25 * budget_ && used + 1 < starts.size();
-            const Choice pair[] = {fresh   ? starts[used++]
-                                   : pairs ? moved(1)
-                                           : best(),
-                                   fresh ? starts[used++] : moved(2)};
-            in_parallel(2, [&](size_t task, Random&) {
-                MaxObjective objective(cloud_, run_);
-                Choice refined = objective.refine(pair[task], brief, 1e-4);
-                spent[task] += objective.refining_work();
-                return refined;
-            });
-        }
-        Choice choice = best();
-        objective_.relabel(choice, 40);
-        const auto work_each =
-            static_cast<size_t>(spent[0] + spent[1]) / (2 * brief * std::max<size_t>(pairs, 1));
-        add(objective_.refine(std::move(choice), steps_within(0.1 * budget_, work_each, 60, 1500),
-                              1e-9));
-    }
-
-    // One of the best choices, with some centers moved to atoms that are far out.
-    Choice moved(size_t count) {
-        const Choice& from = found_[random_.below(std::min<size_t>(found_.size(), count * count))];
-        Column costs = objective_.reach_of(from).distances;
-        site_kernels().shape(costs.data(), cloud_.weights().data(), costs.size(), 0, 1, 2);
-        const Sites far =
-            atom_sites(cloud_, draw_weighted(costs.data(), cloud_.atoms(), count, random_));
-        Sites centers = from.centers;
-        for (size_t c = 0; c < count; ++c) centers.replace(random_.below(k_), far, c);
-        return objective_.evaluate(std::move(centers));
-    }
-
-    // The pool was a sample. The candidates that matter are near where free centers would go.
-    void refine_among_neighbours() {
-        const Choice free = objective_.refine(
-            best(), steps_within(0.1 * budget_, objective_.work(), 40, 200), 1e-4);
-        pool_ = finder_->around(free.centers.places, 12, run_);
-        add_near(free.centers);
-        explore_shapes({{2}, {1, 0.6}}, 0.15);
-    }
-
-    const Cloud& cloud_;
-    const Sites* candidates_;
-    size_t k_;
-    double budget_;
-    Random& random_;
-    Run& run_;
-    MaxObjective objective_;
-    std::optional<SiteFinder> finder_;
-    Sites pool_;
-    bool short_tail_ = false;
-    std::vector<Choice> found_;  // Cheapest first.
-};
+    return false;
+}
 
 // The objects in `exact` as they are, and a sample of the rest that stands for all of those.
 Cloud working_cloud(const Cloud& cloud, const std::vector<char>& exact, size_t size,
@@ -333,8 +64,8 @@ Choice search_large(const MaxProblem& problem, size_t size, double budget, const
     for (size_t round = 0; round < rounds && best.cost > 0; ++round) {
         const Cloud working = working_cloud(cloud, exact, size / 2, random);
         if (round < rounds / 2 || problem.candidates) {
-            latest = MaxSearch({working, problem.candidates, problem.k}, budget / 3, random, run)
-                         .solve(round ? best.centers : seed);
+            latest = search_locally({working, problem.candidates, problem.k},
+                                    round ? best.centers : seed, budget / 3, random, run);
         } else {
             MaxObjective on_working(working, run);
             latest = on_working.refine(on_working.evaluate(latest.centers), 300, 1e-5);
@@ -343,11 +74,7 @@ Choice search_large(const MaxProblem& problem, size_t size, double budget, const
         mark_farthest(objective.reach_of(latest).distances);
         best.improve(latest);
     }
-    if (seed.size() > 0) {
-        Sites filled = best.centers;
-        for (size_t c = 0; c < seed.size(); ++c) filled.replace(c, seed, c);
-        best.improve(objective.evaluate(std::move(filled)));
-    }
+    if (seed.size() > 0) best.improve(objective.evaluate(best.centers.starting_with(seed)));
     return best;
 }
 
@@ -365,18 +92,25 @@ std::vector<size_t> farthest_objects(const Cloud& cloud, const Column& distances
 
 std::optional<Choice> enumerate_max(const MaxProblem& problem, Run& run) {
     const Cloud& cloud = problem.cloud;
-    if (!problem.candidates || (cloud.grouped() && problem.k > 1)) return std::nullopt;
+    if (!problem.candidates) return std::nullopt;
     const size_t sites = problem.candidates->size(), k = problem.k;
     auto work = static_cast<double>(k * cloud.site_work() + 300 * cloud.atoms() + 3000);
     for (size_t c = 0; c < std::min(k, sites - k); ++c)
         work *= static_cast<double>(sites - c) / static_cast<double>(c + 1);
+    if (cloud.grouped())
+        work *= std::pow(static_cast<double>(k), static_cast<double>(cloud.objects()));
     if (work > single_budget) return std::nullopt;
     ExpectedMax expected(cloud);
     Choice best;
     for (std::vector<size_t> open = numbers_below(k);;) {
-        Sites centers = problem.candidates->pick(open);
-        const double cost = expected(reach(cloud, centers.places, nullptr, run).distances);
-        best.improve({std::move(centers), cost, Labels(cloud.grouped() ? cloud.objects() : 0)});
+        const Sites centers = problem.candidates->pick(open);
+        Labels labels(cloud.grouped() ? cloud.objects() : 0);
+        do {
+            const double cost =
+                expected(reach(cloud, centers.places, labels.empty() ? nullptr : labels.data(), run)
+                             .distances);
+            if (cost < best.cost) best = {centers, cost, labels};
+        } while (next_labels(labels, k));
         size_t slot = k;
         while (slot > 0 && open[slot - 1] == sites - k + slot - 1) --slot;
         if (slot == 0) return best;
@@ -385,7 +119,8 @@ std::optional<Choice> enumerate_max(const MaxProblem& problem, Run& run) {
 }
 
 Choice search_max(const MaxProblem& problem, size_t starts, const Sites& seed, Run& run) {
-    if (auto exact = enumerate_max(problem, run)) return std::move(*exact);
+    std::optional<Choice> exact = enumerate_max(problem, run);
+    if (exact && (!problem.cloud.grouped() || problem.k == 1)) return std::move(*exact);
     const Cloud& cloud = problem.cloud;
     const size_t atoms_each = divide_up(cloud.atoms(), cloud.objects());
     const size_t size = std::max(8 * problem.k, std::clamp<size_t>(20000 / atoms_each, 200, 2000));
@@ -397,8 +132,13 @@ Choice search_max(const MaxProblem& problem, size_t starts, const Sites& seed, R
     for (size_t start = 0; start < std::max<size_t>(starts, 1); ++start) {
         best.improve(cloud.objects() > 2 * size
                          ? search_large(problem, size, budget, seed, random, run)
-                         : MaxSearch(problem, budget, random, run).solve(seed));
+                         : search_locally(problem, seed, budget, random, run));
     }
+    // The best labels are arbitrary where they do not affect the cost, so they are a last resort.
+    if (exact && exact->cost < cloud_cost(cloud, best.centers.places, best.labels.data(),
+                                          Objective::center, run) *
+                                   (1 - 1e-10))
+        best = std::move(*exact);
     return best;
 }
 

@@ -18,8 +18,7 @@ struct MaxProblem {
 /// than the sites in `seed`, of which there may be up to k.
 Choice search_max(const MaxProblem& problem, size_t starts, const Sites& seed, Run& run);
 
-/// The best choice, if there are few enough sets of candidates to try them all and the labels
-/// follow from the centers.
+/// The best choice, if there are few enough sets of candidates, and of labels, to try them all.
 std::optional<Choice> enumerate_max(const MaxProblem& problem, Run& run);
 
 /// The objects that matter most to a choice: those with the farthest atoms, farthest first.

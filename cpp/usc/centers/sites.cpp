@@ -50,6 +50,12 @@ Sites Sites::pick(const std::vector<size_t>& rows) const {
     return picked;
 }
 
+Sites Sites::starting_with(const Sites& others) const {
+    Sites mixed = *this;
+    for (size_t row = 0; row < others.size(); ++row) mixed.replace(row, others, row);
+    return mixed;
+}
+
 void Sites::append(const Sites& more) {
     places.values.insert(places.values.end(), more.places.values.begin(), more.places.values.end());
     places.rows += more.places.rows;

@@ -21,6 +21,8 @@ struct Sites {
 
     size_t size() const { return places.rows; }
     Sites pick(const std::vector<size_t>& rows) const;
+    /// A copy whose first sites are these others.
+    Sites starting_with(const Sites& others) const;
     void append(const Sites& more);
     void replace(size_t row, const Sites& from, size_t from_row);
 };

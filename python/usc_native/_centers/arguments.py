@@ -34,10 +34,10 @@ def metric_for(data: UncertainData, metric: object) -> str:
             raise ValueError(f"data holds its own distances, so metric={metric!r} does not apply")
         return GIVEN
     name = _checks.choice("metric", metric, METRICS)
-    if name == "haversine" and isinstance(pdfs, Discrete):
-        _require_degrees("data", pdfs.values, TABLE if pdfs.precise else ("location", "column"))
-    elif name == "haversine" and not isinstance(pdfs, Discrete):
-        _require_degrees("data", pdfs.location, TABLE)
+    if name == "haversine":
+        locations = pdfs.values if isinstance(pdfs, Discrete) else pdfs.location
+        axes = TABLE if len(locations) == len(data) else ("location", "column")
+        _require_degrees("data", locations, axes)
     return name
 
 

@@ -106,7 +106,7 @@ def expected_cost(
             raise ValueError(f"labels has {len(numbers):,} entries, for {len(objects):,} objects")
     draws = 0 if n_samples is None else _checks.integer("n_samples", n_samples, 1)
     with running("expected_cost", random_state, n_threads, progress) as run:
-        value, standard_error, _ = _core.centers.expected_cost(
+        value, standard_error = _core.centers.expected_cost(
             objects._objects,
             _core.centers.Metric.__members__[metric],
             places,

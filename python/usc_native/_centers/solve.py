@@ -57,7 +57,7 @@ def solve(
             epsilon,
             run,
         )
-    cost, standard_error, _ = fit["cost"]
+    cost, standard_error = fit["cost"]
     indices = None if placement == "anywhere" else fit["center_indices"]
     result = CenterResult(
         centers=fit["centers"][:, 0].astype(np.int64)

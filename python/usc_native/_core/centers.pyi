@@ -24,8 +24,8 @@ class Placement:
     locations: ClassVar[Placement]
     candidates: ClassVar[Placement]
 
-# The value, its standard error if it was sampled, and the draws per object.
-_Cost: TypeAlias = tuple[float, float | None, int]
+# The value, and its standard error if it was sampled.
+_Cost: TypeAlias = tuple[float, float | None]
 
 @type_check_only
 class _Fit(TypedDict):
