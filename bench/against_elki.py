@@ -54,7 +54,10 @@ def compare_fdbscan(jar: Path, case: tuple[int, float, float]) -> None:
 
 def compare_proclus(jar: Path, directory: Path, name: str) -> None:
     """Print a table row of means over seeds. Both get the true k and the same dimensionality."""
-    data, hidden = load_opensubspace(directory, name)
+    if name == "paper":
+        data, hidden = usc.datasets.make_subspace_clusters(random_state=0)
+    else:
+        data, hidden = load_opensubspace(directory, name)
     k, real = len(hidden), name in REAL_SETS
     # Classes have no subspaces.
     average = round(0.75 * data.shape[1] if real else np.mean([len(c.dimensions) for c in hidden]))
@@ -89,7 +92,7 @@ def main() -> None:
     cases = range(len(DENSITY_CASES))
     fdbscan.add_argument("--cases", type=int, nargs="+", choices=cases, default=cases)
     proclus.add_argument("--data", type=Path, required=True)
-    proclus.add_argument("--sets", nargs="+", default=SYNTHETIC_SETS + REAL_SETS)
+    proclus.add_argument("--sets", nargs="+", default=(*SYNTHETIC_SETS, *REAL_SETS, "paper"))
     args = parser.parse_args()
     if args.algorithm == "fdbscan":
         print("| d | std | eps | clusters | noise | ELKI | fdbscan | ratio | DBSCAN on means |")

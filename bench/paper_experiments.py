@@ -23,6 +23,8 @@ METHODS = (*VARIANTS, "UK-means", "PROCLUS", "subspace_clustering")
 PDFS = ("gaussian", "exponential", "uniform")
 UNCERTAINTIES = (0.01, 0.1, 0.25)
 WIDTHS = (10, 20, 30, 45, 60)
+# Wide cubes on correlated columns would take minutes at the default work limit.
+MAX_SUBSPACES = 10_000
 SHARES_OF_COLUMNS = (0.25, 0.5, 0.75, 1.0)
 
 Record = dict[str, Any]
@@ -39,8 +41,9 @@ class Sweep:
 
 SWEEPS = {
     "pdf": Sweep("pdf", PDFS, "pdf"),
+    "decoys": Sweep("n_decoys", (0, 1, 2, 3), "decoys: close means, wide pdfs"),
     "overlap": Sweep("overlap", (0, 0.1, 0.2, 0.3, 0.4, 0.5), "share of objects in two clusters"),
-    "size": Sweep("n_objects", (1000, 2500, 5000, 10_000), "objects"),
+    "size": Sweep("n_objects", (1000, 4000, 7000, 10_000), "objects"),
     "columns": Sweep("n_features", (8, 16, 24, 32, 48), "columns"),
     "subspace": Sweep("cluster_dimensions", (2, 4, 6, 8, 10, 12), "columns in a cluster"),
     "noise": Sweep("noise", (0, 0.1, 0.2, 0.3, 0.4, 0.5), "share of noise objects"),
@@ -98,7 +101,8 @@ def _score_classes(
         data = usc.UncertainData.from_points(pdfs.mean)
     else:
         data = usc.UncertainData.from_samples(pdfs.sample(10, random_state=seed))
-    found, record = _cluster(_method(name, len(classes), setting), data, seed)
+    limit = {"max_subspaces": MAX_SUBSPACES} if name in VARIANTS else {}
+    found, record = _cluster(partial(_method(name, len(classes), setting), **limit), data, seed)
     return {
         "method": name,
         "setting": setting,

@@ -13,6 +13,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from PIL import Image
 
 from paper_experiments import EXPERIMENTS, METHODS, SWEEPS, VARIANTS, run_real_set, run_sweep
 from public_data import REAL_SETS
@@ -44,10 +45,11 @@ def draw_lines(axes: Axes, records: pd.DataFrame, measure: str, label: str) -> N
         family = str(method).split("-")[0]
         style = ":" if str(method).endswith("-P") else "-"
         axes.plot(values, style, color=COLORS[family], marker=MARKERS[family], ms=4, label=method)
-    axes.set_xlabel(label)
+    axes.set(xlabel=label, xticks=records["x"].unique())
     axes.grid(alpha=0.25)
     if measure == "seconds":
         axes.set(yscale="log", ylabel="seconds, one thread")
+        axes.tick_params(which="minor", labelleft=False)
     else:
         axes.set(ylim=(0, 1.04), ylabel="recall F1" if measure == "f1" else "precision F1")
 
@@ -80,17 +82,21 @@ def save(figure: Figure, path: Path) -> None:
     figure.legend(entries.values(), entries, loc="outside lower center", ncols=5, frameon=False)
     figure.savefig(path, dpi=90)
     plt.close(figure)
+    # A palette makes the file a third of the size.
+    Image.open(path).convert("RGB").quantize(256).save(path, optimize=True)
 
 
 def draw(results: Results, folder: Path) -> None:
     """Write the manual's three pictures."""
-    figure, axes = panels(1, 3)
+    figure, axes = panels(2, 2)
     by_pdf = means(results["pdf"], "f1")
     for panel, number, suffix in zip(axes, (5, 6), ("-P", "-NP"), strict=False):
         draw_bars(panel, by_pdf[[name for name in VARIANTS if name.endswith(suffix)]], "recall F1")
         panel.set_title(f"Figure {number}: {'non-' * (number == 6)}partitioning")
     draw_lines(axes[2], results["overlap"], "f1", SWEEPS["overlap"].label)
     axes[2].set_title("Figure 7: overlap")
+    draw_lines(axes[3], results["decoys"], "precision", SWEEPS["decoys"].label)
+    axes[3].set_title("Added: the decoys of figure 2")
     save(figure, folder / "paper-variants.png")
 
     figure, axes = panels(len(SCALING_FIGURES), 3)
