@@ -1,11 +1,16 @@
 """Reads labels, whatever users or their functions call the clusters."""
 
 from itertools import pairwise
+from numbers import Real
 
 import numpy as np
 
 from . import _core
 from ._types import Ints
+
+
+def _names_a_cluster(label: object) -> bool:
+    return float(label) >= 0 if isinstance(label, Real) else label is not None
 
 
 def numbered(name: str, clustering: object) -> Ints:
@@ -27,7 +32,7 @@ def numbered(name: str, clustering: object) -> Ints:
         return ranks
     try:
         if labels.dtype == object:
-            known = np.not_equal(labels, np.array(None)) & (labels == labels)
+            known = np.fromiter(map(_names_a_cluster, labels), dtype=bool, count=len(labels))
         else:
             known = labels >= 0 if labels.dtype.kind in "if" else np.ones(len(labels), dtype=bool)
         numbers = np.full(len(labels), -1, dtype=np.int64)

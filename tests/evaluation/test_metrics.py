@@ -64,6 +64,7 @@ def test_identical_and_empty_clusterings(score, best):
         [10**12, 10**12, 7, 7, -5],
         [0.5, 0.5, 2, 2, np.nan],
         ["a", "a", "b", "b", None],
+        np.array(["a", "a", "b", "b", -1], dtype=object),
         [([0, 1], [3]), ([3, 2, 2], [4])],
     ],
 )
