@@ -6,6 +6,7 @@ python bench/paper_figures.py --data DIR
 """
 
 import argparse
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -48,7 +49,9 @@ def draw_lines(axes: Axes, records: pd.DataFrame, measure: str, label: str) -> N
     axes.set(xlabel=label, xticks=records["x"].unique())
     axes.grid(alpha=0.25)
     if measure == "seconds":
-        axes.set(yscale="log", ylabel="seconds, one thread")
+        low, high = (math.log10(seconds) for seconds in axes.dataLim.intervaly)
+        decades = 10 ** math.floor(low), 10 ** math.ceil(high)
+        axes.set(yscale="log", ylim=decades, ylabel="seconds, one thread")
         axes.tick_params(which="minor", labelleft=False)
     else:
         axes.set(ylim=(0, 1.04), ylabel="recall F1" if measure == "f1" else "precision F1")
