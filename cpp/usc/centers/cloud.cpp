@@ -21,7 +21,7 @@ void cheapest(size_t count, size_t work, const Matrix& centers, Labels& labels, 
     best.assign(padded(count), HUGE_VAL);
     const auto& kernels = site_kernels();
     const size_t work_each = divide_up(work * centers.rows, std::max<size_t>(count, 1));
-    const size_t block = padded(8 * block_size(work_each));
+    const size_t block = padded(48 * block_size(work_each));
     parallel_blocks(run, count, block, [&](size_t begin, size_t end, size_t) {
         alignas(64) double values[chunk];
         for (size_t first = begin; first < end; first += chunk) {
@@ -230,7 +230,7 @@ Reach reach(const Cloud& cloud, const Matrix& centers, const std::int64_t* objec
     }
     result.labels.resize(cloud.atoms());
     result.distances.resize(padded(cloud.atoms()));
-    const size_t block = block_size(divide_up(cloud.site_work(), cloud.objects()) / 2);
+    const size_t block = 16 * block_size(divide_up(cloud.site_work(), cloud.objects()));
     parallel_blocks(run, cloud.objects(), block, [&](size_t begin, size_t end, size_t) {
         for (size_t i = begin; i < end; ++i) {
             const double* center = centers.row(static_cast<size_t>(object_labels[i]));

@@ -74,8 +74,9 @@ double add_far_medians(const MaxProblem& problem, RobustCover& cover, Run& run) 
     CostTable table(far, problem.candidates->places, {});
     SwapSearch search(table.keep(run), cover.sites, run);
     search.descend(run);
-    const double bound =
-        bound_and_improve(search, far.weights(), {wanted_median_factor, 0, true}, 1e11, run);
+    double bound = bound_and_improve(search, far.weights(), {1.05}, 2e9, run);
+    if (const Goal needed{wanted_median_factor, 0, true}; !needed.met(search.cost(), bound))
+        bound = std::max(bound, bound_and_improve(search, far.weights(), needed, 1e11, run));
     cover.sites.insert(cover.sites.end(), search.open().begin(), search.open().end());
     // Single swaps alone give 5 (Arya et al.).
     return search.cost() == 0 ? 0.0 : search.cost() < 5 * bound ? search.cost() / bound : 5.0;

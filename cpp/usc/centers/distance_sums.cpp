@@ -35,7 +35,7 @@ DistanceSums accumulate(const Cloud& cloud, const Matrix& centers, const Labels&
                         unsigned squarings, Run& run) {
     const size_t n = cloud.objects();
     const size_t block =
-        std::max({4 * block_size(cloud.site_work() / n), n / 64, 8 * centers.rows});
+        std::max({8 * block_size(cloud.site_work() / n), n / 64, 8 * centers.rows});
     std::vector<DistanceSums> parts(divide_up(n, block), DistanceSums(0, 0));
     parallel_blocks(run, n, block, [&](size_t begin, size_t end, size_t) {
         DistanceSums sums(centers.rows, centers.columns);

@@ -172,10 +172,11 @@ double bound_by_boxes(const SumProblem& problem, Choice& choice, Goal goal, doub
             0.2 * std::max(gap, choice.cost - goal.needed_bound(choice.cost)) / centers;
         SurplusSearch search(problem, masses, ascent.prices());
         const double limit =
-            search.run(level, tolerance, steps_within(budget, box_work, 2000, 1 << 20), run);
+            search.run(level, tolerance, steps_within(budget / 2, box_work, 2000, 1 << 20), run);
         budget -= static_cast<double>(search.boxes_tried * box_work);
         bound = std::max(bound, bound_from(ascent.prices(), centers * limit));
-        if (search.exhausted) break;
+        // The first prices are rough, and need far more boxes than later ones.
+        if (search.exhausted && round >= (goal.insist ? 8 : 1)) break;
         pool = pool.pick(ranked);
         pool.append(spread_out(search, cloud.metric(), pool, run));
     }

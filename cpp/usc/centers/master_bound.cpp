@@ -23,7 +23,9 @@ class Relaxation {
     double evaluate(const Column& prices, Run& run) {
         const auto& kernels = site_kernels();
         const size_t height = prices.size();
-        parallel_blocks(run, columns_.size(), 2 * block_size(height),
+        // This runs thousands of times, and on a busy machine each meeting of threads can cost a
+        // time slice, so only large tables are shared out.
+        parallel_blocks(run, columns_.size(), 24 * block_size(height),
                         [&](size_t begin, size_t end, size_t) {
                             for (size_t c = begin; c < end; ++c)
                                 surpluses_[c] = kernels.surplus(prices.data(), columns_[c], height);

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double least_gain = 1e-11;
 // Columns that take less work than this are not worth sharing among threads.
-constexpr size_t parallel_work = 40000, parallel_batch = 16;
+constexpr size_t parallel_work = 60000, parallel_batch = 32;
 
 }  // namespace
 
