@@ -211,3 +211,18 @@ def test_a_callback_can_stop_a_run():
 def test_bad_arguments(arguments, error, message):
     with pytest.raises(error, match=message):
         usc.k_median(**{"data": np.eye(3), "k": 2} | arguments)
+
+
+def test_k_center_labels_gaussians_by_their_fourth_power_of_distance():
+    rng = np.random.default_rng(0)
+    result = usc.k_center(rng.normal(size=(20, 2)), 4, random_state=0)
+    mean, std = rng.normal(size=(200, 2)), 2 * rng.random((200, 2))
+    # Three nodes a column integrate a polynomial of this degree exactly.
+    nodes, weights = np.polynomial.hermite_e.hermegauss(3)
+    powers = sum(
+        weights[a]
+        * weights[b]
+        * reference.distances(mean + std * nodes[[a, b]], result.centers) ** 4
+        for a, b in np.ndindex(3, 3)
+    )
+    assert np.array_equal(result.predict(Data.from_gaussian(mean, std)), powers.argmin(axis=1))

@@ -86,6 +86,10 @@ Fit k_center(const Objects& objects, const Request& request, Run& run) {
         objective.relabel(best, 40);
     } else {
         best = search_max(problem, request.starts, {}, run);
+        // Without assignment the search gains far more than the sample's accidents lose.
+        const bool revise = !problem.candidates && (request.assigned || problem.k == 1);
+        if (const auto larger = revise ? instance.larger_sample() : std::nullopt)
+            best = MaxObjective(problem.cloud, run).evaluate(revise_on(*larger, best.centers, run));
     }
     const auto bound =
         request.certify ? std::optional(bound_max(problem, best, run)) : std::nullopt;

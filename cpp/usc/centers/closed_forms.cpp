@@ -132,4 +132,33 @@ std::optional<double> exact_distance_sum(const Objects& objects, Metric metric, 
     return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
+Labels fourth_power_labels(const Objects& objects, const Space& space, const Matrix& centers,
+                           Run& run) {
+    const size_t d = objects.dimensions();
+    Labels labels(objects.size());
+    parallel_blocks(
+        run, objects.size(), block_size(centers.rows * d), [&](size_t begin, size_t end, size_t) {
+            std::vector<double> mean(d), variances(d);
+            for (size_t i = begin; i < end; ++i) {
+                space.embed(objects.mean.row(i), mean.data());
+                for (size_t j = 0; j < d; ++j)
+                    variances[j] = std::pow(space.embed_cost(objects.std(i, j), 0), 2);
+                const double variance = std::accumulate(variances.begin(), variances.end(), 0.0);
+                double least = HUGE_VAL;
+                for (size_t c = 0; c < centers.rows; ++c) {
+                    double squares = 0, along = 0;
+                    for (size_t j = 0; j < d; ++j) {
+                        const double square = (mean[j] - centers(c, j)) * (mean[j] - centers(c, j));
+                        squares += square;
+                        along += square * variances[j];
+                    }
+                    // Terms that are the same for every center are left out.
+                    const double power = squares * (squares + 2 * variance) + 4 * along;
+                    if (power < least) least = power, labels[i] = static_cast<std::int64_t>(c);
+                }
+            }
+        });
+    return labels;
+}
+
 }  // namespace usc::centers

@@ -12,4 +12,9 @@ namespace usc::centers {
 std::optional<double> exact_distance_sum(const Objects& objects, Metric metric, MatrixView centers,
                                          const std::int64_t* labels, Run& run);
 
+/// For symmetric, uncorrelated continuous pdfs with no missing value: the center of each at which
+/// its expected fourth power of Euclidean distance is least.
+Labels fourth_power_labels(const Objects& objects, const Space& space,
+                           const Matrix& embedded_centers, Run& run);
+
 }  // namespace usc::centers

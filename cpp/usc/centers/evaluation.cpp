@@ -112,6 +112,9 @@ Labels label_objects(const Objects& objects, MatrixView stand_ins, Metric metric
     const Space space(metric, objects, centers, run);
     const Discretizer source(objects, missing, space);
     const Matrix embedded = space.embed_centers(centers);
+    if (objective == Objective::center && metric == Metric::euclidean && !objects.discrete() &&
+        !missing.any() && objects.densities.symmetric() && !objects.densities.factors)
+        return fourth_power_labels(objects, space, embedded, run);
     const size_t n = objects.size();
     const size_t atoms = objects.discrete() ? divide_up(objects.atoms.values.rows, n) : label_draws;
     const bool single = objects.precise() && !missing.any();

@@ -91,6 +91,12 @@ std::optional<Sites> Instance::everywhere() const {
     return Sites::anywhere(cloud_.places());
 }
 
+std::optional<Cloud> Instance::larger_sample() const {
+    const size_t times = std::min<size_t>(8, (1 << 21) / cloud_.site_work());
+    if (source_.exact() || times < 2) return std::nullopt;
+    return source_.cloud(request_.assigned, times * draws_, ~run_.seed(), run_);
+}
+
 Goal Instance::goal() const {
     Goal goal;
     goal.constant = std::min(space_.embed_cost(scatter_, 1), 1e100);

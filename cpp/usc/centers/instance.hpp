@@ -24,6 +24,8 @@ class Instance {
     /// A center at every candidate or atom, if k allows that. Nothing is then left to search for.
     std::optional<Sites> everywhere() const;
     Goal goal() const;
+    /// A fresh sample several times the size of the cloud, if that is a sample and not large.
+    std::optional<Cloud> larger_sample() const;
 
     /// Labels and prices a choice. `bound` is for the cloud, and centers repeat up to `count`.
     Fit finish(Choice choice, std::optional<double> bound, size_t count) const;

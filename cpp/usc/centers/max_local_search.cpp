@@ -5,6 +5,7 @@
 
 #include "usc/centers/covering.hpp"
 #include "usc/centers/max_swaps.hpp"
+#include "usc/centers/refinement.hpp"
 #include "usc/centers/swap_search.hpp"
 #include "usc/centers/weighted_k_means.hpp"
 #include "usc/support/parallel.hpp"
@@ -92,11 +93,7 @@ class MaxSearch {
             add(objective_.evaluate(candidates_->pick(random_.subset(candidates_->size(), k_))));
         } else {
             add_near(farthest_first(cloud_, k_, random_, run_));
-            Matrix means = weighted_k_means(cloud_.places().view(), cloud_.weights().data(), k_,
-                                            random_.bits(), run_)
-                               .centers;
-            for (size_t c = 0; c < k_; ++c) project(cloud_.metric(), means.row(c));
-            add_near(Sites::anywhere(std::move(means)));
+            add_near(mean_centers(cloud_, k_, random_, run_));
         }
         if (seed.size() > 0) add(objective_.evaluate(best().centers.starting_with(seed)));
     }
@@ -284,6 +281,15 @@ class MaxSearch {
 };
 
 }  // namespace
+
+Sites mean_centers(const Cloud& cloud, size_t k, Random& random, Run& run) {
+    const Matrix places = cloud.grouped() ? object_means(cloud) : cloud.places();
+    Matrix means =
+        weighted_k_means(places.view(), cloud.client_masses().data(), k, random.bits(), run)
+            .centers;
+    for (size_t c = 0; c < k; ++c) project(cloud.metric(), means.row(c));
+    return Sites::anywhere(std::move(means));
+}
 
 Choice search_locally(const MaxProblem& problem, const Sites& seed, double budget, Random& random,
                       Run& run) {

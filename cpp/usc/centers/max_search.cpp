@@ -74,6 +74,18 @@ Choice search_large(const MaxProblem& problem, size_t size, double budget, const
         mark_farthest(objective.reach_of(latest).distances);
         best.improve(latest);
     }
+    if (!problem.candidates && best.cost > 0) {
+        // With small probabilities every object matters, and no working set stands for them well.
+        const size_t steps = steps_within(budget, objective.work(), 0, 160);
+        const auto refined = [&](const Choice& start, size_t most) {
+            return most >= 10 ? objective.refine(start, most, 1e-5) : start;
+        };
+        for (size_t start = 0; start <= steps / 50; ++start) {
+            const Choice means = objective.evaluate(mean_centers(cloud, problem.k, random, run));
+            if (means.cost < 1.03 * best.cost) best.improve(refined(means, steps / 4));
+        }
+        best = refined(best, steps / 2);
+    }
     if (seed.size() > 0) best.improve(objective.evaluate(best.centers.starting_with(seed)));
     return best;
 }
@@ -88,6 +100,14 @@ std::vector<size_t> farthest_objects(const Cloud& cloud, const Column& distances
         }
     }
     return smallest(nearness.data(), nearness.size(), count);
+}
+
+Sites revise_on(const Cloud& larger, const Sites& centers, Run& run) {
+    Random random(run.seed(), 8);
+    MaxObjective objective(larger, run);
+    Choice best = objective.evaluate(centers);
+    best.improve(objective.evaluate(mean_centers(larger, centers.size(), random, run)));
+    return objective.refine(std::move(best), 30, 1e-4).centers;
 }
 
 std::optional<Choice> enumerate_max(const MaxProblem& problem, Run& run) {

@@ -18,6 +18,10 @@ struct MaxProblem {
 /// than the sites in `seed`, of which there may be up to k.
 Choice search_max(const MaxProblem& problem, size_t starts, const Sites& seed, Run& run);
 
+/// Free centers fit the accidents of the sample that they were chosen on. This compares them with
+/// k-means centers on a larger sample, and refines the better there.
+Sites revise_on(const Cloud& larger, const Sites& centers, Run& run);
+
 /// The best choice, if there are few enough sets of candidates, and of labels, to try them all.
 std::optional<Choice> enumerate_max(const MaxProblem& problem, Run& run);
 

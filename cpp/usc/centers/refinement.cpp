@@ -183,16 +183,19 @@ void polish_medians(const Cloud& cloud, Choice& choice, Run& run) {
     }
 }
 
+Matrix object_means(const Cloud& cloud) {
+    Matrix means(cloud.objects(), cloud.dimensions());
+    for (size_t i = 0; i < cloud.objects(); ++i)
+        mean_of(cloud, cloud.begin(i), cloud.end(i), means.row(i));
+    return means;
+}
+
 Cloud object_medians(const Cloud& cloud, Run& run) {
-    Matrix medians(cloud.objects(), cloud.dimensions());
-    std::vector<double> masses(cloud.objects());
+    Matrix medians = object_means(cloud);
     Labels own(cloud.objects());
-    for (size_t i = 0; i < cloud.objects(); ++i) {
-        masses[i] = mean_of(cloud, cloud.begin(i), cloud.end(i), medians.row(i));
-        own[i] = static_cast<std::int64_t>(i);
-    }
+    std::iota(own.begin(), own.end(), 0);
     settle(cloud, medians, own, 0, 6, run);
-    return {cloud.metric(), medians.view(), masses.data()};
+    return {cloud.metric(), medians.view(), cloud.client_masses().data()};
 }
 
 }  // namespace usc::centers

@@ -23,6 +23,9 @@ double one_median_bound(const Cloud& cloud, const Matrix& center, Run& run);
 /// Gives each cluster its `one_median`, for as long as that helps.
 void polish_medians(const Cloud& cloud, Choice& choice, Run& run);
 
+/// A row per object.
+Matrix object_means(const Cloud& cloud);
+
 /// The 1-median reduction: each object as one atom, with its mass, at about its own 1-median.
 Cloud object_medians(const Cloud& cloud, Run& run);
 
