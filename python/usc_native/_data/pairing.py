@@ -32,6 +32,9 @@ class Pairing:
     def exact(self) -> bool:
         return self.low is None
 
+    def uniform(self, confidence: float | None) -> bool:
+        return self.bounds and confidence is None
+
     def describe(self, confidence: float | None) -> str:
         if self.exact:
             return "exact"

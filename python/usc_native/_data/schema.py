@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._text import listing
-from .._types import Ints
+from .._types import Floats, Ints
 from .arrays import frozen
 from .columns import as_ids, read_column
 from .table import Table, as_names, is_table
@@ -55,6 +55,9 @@ class Schema:
     correlated_pairs: int = 0
     # What `standardize` took out.
     standardized: Moments | None = None
+    # The standard deviations of a few evenly spaced rows, unless the data is precise. Rows that are
+    # labelled a partition at a time take their cautious errors from these.
+    some_errors: Floats | None = None
 
     @classmethod
     def checked(
@@ -128,6 +131,12 @@ class Schema:
                     f"{listing([repr(name) for name in numbers])}"
                 )
         return picked
+
+    def with_errors(self, std: Floats | None) -> Schema:
+        if std is None:
+            return self if self.some_errors is None else replace(self, some_errors=None)
+        rows = max(64, 4096 // self.n_features)
+        return replace(self, some_errors=std[:: 1 + len(std) // rows].copy())
 
     def take(self, rows: Ints) -> Schema:
         ids = None if self.given_ids is None else frozen(self.given_ids[rows])

@@ -98,7 +98,8 @@ class Table:
 
         for method in ("collect", "compute"):
             if hasattr(type(source), method):
-                raise TypeError(f"the frame is lazy; call its {method}() first")
+                other = ", or use usc_native.dask" if method == "compute" else ""
+                raise TypeError(f"the frame is lazy; call its {method}() first{other}")
         frame = nw.from_native(source, pass_through=True)
         if not isinstance(frame, nw.DataFrame):
             raise TypeError(

@@ -20,6 +20,7 @@ from .pairing import ColumnRule, CorrelationRule, ErrorRule
 from .pdfs import Discrete, Pdfs
 from .schema import Moments, Schema
 from .table import Table
+from .unknown_errors import warn_of_unknown_errors
 
 Columns: TypeAlias = Hashable | Iterable[Hashable]
 
@@ -43,7 +44,9 @@ class UncertainData:
     @classmethod
     def _of(cls, pdfs: Pdfs, schema: Schema) -> UncertainData:
         data = object.__new__(cls)
-        data._pdfs, data._schema, data._objects = pdfs, schema, pdfs.to_core(_core.Run())
+        data._pdfs, data._objects = pdfs, pdfs.to_core(_core.Run())
+        precise = isinstance(pdfs, Discrete) and pdfs.precise
+        data._schema = schema.with_errors(None if precise else data._objects.std)
         return data
 
     @classmethod
@@ -108,8 +111,9 @@ class UncertainData:
         >>> UncertainData.from_frame(stars, ["v"], "{}_error").std.tolist()
         [[0.1], [0.5]]
         """
-        pdfs, schema = wide_frame.from_frame(
-            Table(frame, missing),
+        table = Table(frame, missing)
+        layout = wide_frame.Layout.of(
+            table,
             values,
             errors,
             correlations=correlations,
@@ -118,6 +122,10 @@ class UncertainData:
             upper=upper,
             probability=probability,
             ids=ids,
+        )
+        pdfs, schema, gaps = layout.read(table)
+        warn_of_unknown_errors(
+            gaps.errors, "no error", schema.feature_names, gaps.correlations, stacklevel=3
         )
         return cls._of(pdfs, schema)
 

@@ -1,7 +1,7 @@
 """What becomes of a value that has no error."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,10 +29,21 @@ def _cautious_error(values: Floats, errors: Floats) -> float:
     return float(high / 2 - low / 2)
 
 
-def complete_errors(values: Floats, below: Floats, above: Floats | None = None) -> Assumed:
+def cautious_errors(values: Floats, sides: Sequence[Floats], columns: Iterable[int]) -> Floats:
+    """For each side, the error to assume in each of these columns; NaN in the others."""
+    cautious = np.full((len(sides), values.shape[1]), np.nan)
+    for j in columns:
+        cautious[:, j] = [_cautious_error(values[:, j], x[:, j]) for x in sides]
+    return cautious
+
+
+def complete_errors(
+    values: Floats, below: Floats, above: Floats | None = None, cautious: Floats | None = None
+) -> Assumed:
     """Give a cautious error to each value that has none, in place.
 
-    The errors of a missing value become NaN.
+    The errors of a missing value become NaN. If these rows are only a part of the data, `cautious`
+    holds the `cautious_errors` of the whole.
     """
     sides = [below] if above is None else [below, above]
     counts = np.zeros(values.shape[1], dtype=np.int64)
@@ -47,9 +58,9 @@ def complete_errors(values: Floats, below: Floats, above: Floats | None = None) 
         counts += np.count_nonzero((no_minus | no_plus) ^ missing, axis=0)
         cells[rows] = (no_minus & no_plus) ^ missing
     if counts.any():
-        cautious = np.zeros((len(sides), len(counts)))
-        for j in np.flatnonzero(counts):
-            cautious[:, j] = [_cautious_error(values[:, j], x[:, j].copy()) for x in sides]
+        if cautious is None:
+            cautious = cautious_errors(values, sides, np.flatnonzero(counts))
+        cautious = np.broadcast_to(cautious, (len(sides), len(counts)))
         for rows in row_blocks(*values.shape):
             # A side that is not known is taken to be no shorter than the one that is.
             other_side = np.fmax(below[rows], sides[-1][rows])
@@ -60,7 +71,7 @@ def complete_errors(values: Floats, below: Floats, above: Floats | None = None) 
 
 
 def warn_of_unknown_errors(
-    counts: Ints, cause: str, names: Sequence[str] = (), correlations: int = 0
+    counts: Ints, cause: str, names: Sequence[str] = (), correlations: int = 0, stacklevel: int = 4
 ) -> None:
     """Warn once, at the line that called the constructor."""
     sentences = []
@@ -75,4 +86,4 @@ def warn_of_unknown_errors(
         subject = counted(correlations, "correlation is", "correlations are")
         sentences.append(f"{subject} missing, and taken to be zero")
     if sentences:
-        warnings.warn(". ".join(sentences), stacklevel=4)
+        warnings.warn(". ".join(sentences), stacklevel=stacklevel)

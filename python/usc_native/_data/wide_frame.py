@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _checks
-from .._types import Floats
+from .._types import Floats, Ints
 from .continuous import factor_correlations
 from .pairing import Pairing, Source, pair_columns, pair_correlations
 from .pdfs import Continuous, Discrete, Pdfs, simplest
 from .schema import Schema
 from .table import Table, as_names, interleave, refuse_cell
-from .unknown_errors import complete_errors, warn_of_unknown_errors
+from .unknown_errors import complete_errors
 
 _SENTINEL_REMEDY = "if that number stands for no value, list it in missing="
 
@@ -133,43 +133,88 @@ def _presence(table: Table, name: Hashable) -> Floats | None:
     return cells.astype(np.float64)
 
 
-def from_frame(
-    table: Table,
-    values: object,
-    errors: object,
-    *,
-    correlations: object,
-    confidence: float | None,
-    lower: object,
-    upper: object,
-    probability: Hashable,
-    ids: object,
-) -> tuple[Pdfs, Schema]:
-    names = as_names("values", values)
-    sigmas = None if confidence is None else _sigmas_per_margin(confidence)
-    pairings = pair_columns(table, names, errors, lower, upper)
-    uniform = np.array([p.bounds and confidence is None for p in pairings])
-    normal = [not (p.exact or flat) for p, flat in zip(pairings, uniform, strict=True)]
-    correlated = pair_correlations(table, names, normal, correlations)
-    schema = replace(
-        Schema.of_table(table, names, ids),
-        sources=tuple(p.describe(confidence) for p in pairings),
-        correlated_pairs=len(correlated),
-    )
-    presence = _presence(table, probability)
-    if all(p.exact for p in pairings):
-        if confidence is not None:
-            raise ValueError("confidence describes errors or bounds, but none were given")
-        return Discrete.points(table.matrix(names, "values"), presence), schema
+class Gaps(NamedTuple):
+    """How many errors in each column, and how many correlations, had to be assumed."""
 
-    location, below, above = _measurements(table, pairings)
-    for margins in (below, above):
-        if sigmas is not None and margins is not None:
-            margins /= sigmas
-    assumed = complete_errors(location, below, above)
-    factors, unknown_correlations = None, 0
-    if correlated:
-        factors, unknown_correlations = _correlation_factors(table, correlated, location)
-    warn_of_unknown_errors(assumed.counts, "no error", schema.feature_names, unknown_correlations)
-    pdfs = Continuous(location, below, above, uniform, factors, presence, assumed.cells)
-    return simplest(pdfs), schema
+    errors: Ints
+    correlations: int
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Which columns of a table hold what. It depends on their names alone, not on the rows."""
+
+    pairings: Sequence[Pairing]
+    correlated: Mapping[tuple[int, int], Source]
+    confidence: float | None
+    probability: Hashable
+    ids: Sequence[Hashable] | None
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        values: object,
+        errors: object = None,
+        *,
+        correlations: object = None,
+        confidence: float | None = None,
+        lower: object = None,
+        upper: object = None,
+        probability: Hashable = None,
+        ids: object = None,
+    ) -> Layout:
+        """From the arguments of `UncertainData.from_frame`."""
+        names = as_names("values", values)
+        pairings = pair_columns(table, names, errors, lower, upper)
+        if confidence is not None:
+            _sigmas_per_margin(confidence)
+            if all(p.exact for p in pairings):
+                raise ValueError("confidence describes errors or bounds, but none were given")
+        normal = [not (p.exact or p.uniform(confidence)) for p in pairings]
+        correlated = pair_correlations(table, names, normal, correlations)
+        id_names = None if ids is None else as_names("ids", ids)
+        for name in id_names or ():
+            table.require(name, "ids")
+        if probability is not None:
+            table.require(probability, "probability")
+        return cls(pairings, correlated, confidence, probability, id_names)
+
+    @property
+    def values(self) -> list[Hashable]:
+        return [p.value for p in self.pairings]
+
+    @property
+    def exact(self) -> bool:
+        return all(p.exact for p in self.pairings)
+
+    def measurements(self, table: Table) -> tuple[Floats, Floats, Floats | None]:
+        """The values and their minus and plus errors, as given. The last is None if they agree."""
+        location, below, above = _measurements(table, self.pairings)
+        for margins in (below, above):
+            if self.confidence is not None and margins is not None:
+                margins /= _sigmas_per_margin(self.confidence)
+        return location, below, above
+
+    def read(self, table: Table, cautious: Floats | None = None) -> tuple[Pdfs, Schema, Gaps]:
+        """If the table is only a part of the data, `cautious` is as for `complete_errors`."""
+        schema = replace(
+            Schema.of_table(table, self.values, self.ids),
+            sources=tuple(p.describe(self.confidence) for p in self.pairings),
+            correlated_pairs=len(self.correlated),
+        )
+        presence = _presence(table, self.probability)
+        if self.exact:
+            points = Discrete.points(table.matrix(self.values, "values"), presence)
+            return points, schema, Gaps(np.zeros(len(self.pairings), dtype=np.int64), 0)
+
+        location, below, above = self.measurements(table)
+        if above is None and cautious is not None and len(cautious) == 2:
+            above = below.copy()
+        assumed = complete_errors(location, below, above, cautious)
+        factors, unknown_correlations = None, 0
+        if self.correlated:
+            factors, unknown_correlations = _correlation_factors(table, self.correlated, location)
+        uniform = np.array([p.uniform(self.confidence) for p in self.pairings])
+        pdfs = Continuous(location, below, above, uniform, factors, presence, assumed.cells)
+        return simplest(pdfs), schema, Gaps(assumed.counts, unknown_correlations)
