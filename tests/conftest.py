@@ -1,13 +1,25 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from usc_native import _core
+
+os.environ["MPLBACKEND"] = "Agg"
 
 settings.register_profile(
     "quick",
     max_examples=40,
     deadline=None,
     derandomize=True,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile(
+    "long",
+    max_examples=6500,
+    deadline=60_000,
+    derandomize=False,
+    print_blob=True,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")

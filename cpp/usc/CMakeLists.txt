@@ -4,19 +4,23 @@ list(FILTER core_sources EXCLUDE REGEX "/simd/kernels/")
 
 add_library(usc STATIC ${core_sources})
 target_include_directories(usc PUBLIC ..)
+# This saves a fifth of a first build, but would keep a compiler cache from sharing its objects.
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  target_precompile_headers(usc PRIVATE
+    <algorithm> <atomic> <chrono> <cmath> <functional> <numeric> <optional> <string> <thread> <vector>)
+endif()
 
 find_package(Threads REQUIRED)
 target_link_libraries(usc PUBLIC Threads::Threads)
 find_package(OpenMP COMPONENTS CXX)
 if(OpenMP_CXX_FOUND)
   target_link_libraries(usc PRIVATE OpenMP::OpenMP_CXX)
+else()
+  message(WARNING "OpenMP was not found, so usc_native will run on one thread")
 endif()
 
 # Compiles every kernel once more, for one instruction set. Further arguments are its flags.
 function(add_backend name)
-  if(NOT kernel_sources)
-    return()
-  endif()
   add_library(usc_${name} OBJECT ${kernel_sources})
   target_include_directories(usc_${name} PRIVATE ..)
   target_compile_options(usc_${name} PRIVATE ${ARGN})

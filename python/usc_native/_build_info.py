@@ -1,9 +1,12 @@
-"""The vector back end: choosing it at import, and reporting it."""
+"""The version, and the vector back end: choosing it at import, and reporting it."""
 
 import os
 from typing import TypedDict
 
 from . import _core
+
+# The build reads the package's version from this line.
+__version__ = "0.1.0"
 
 if _forced := os.environ.get("USC_NATIVE_SIMD"):
     _core.use_backend(_forced.lower())

@@ -22,7 +22,10 @@ def number(
 ) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    result = float(value)
+    try:
+        result = float(value)
+    except OverflowError:
+        raise ValueError(f"{name} is too large for a float") from None
     if not (math.isfinite(result) and low <= result <= high) or (exclude_low and result == low):
         lower = f"above {low:g}" if exclude_low else f"at least {low:g}"
         upper = f"at most {high:g}" if math.isfinite(high) else "finite"

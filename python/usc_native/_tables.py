@@ -35,7 +35,7 @@ def table(schema: Schema, columns: Mapping[str, Any]) -> Any:
     library = schema.library or _default_library()
     copies = {name: _own_copy(cells, library) for name, cells in columns.items()}
     if library == "astropy":
-        from astropy.table import Table  # type: ignore[import-untyped]
+        from astropy.table import Table
 
         return Table(copies, copy=False)
     import narwhals.stable.v2 as nw
