@@ -38,7 +38,12 @@ if(USC_PYTHON)
   file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
   # The bindings hold no loops, so link-time optimisation would only slow the build.
   pybind11_add_module(_core NO_EXTRAS ${binding_sources})
-  target_compile_options(_core PRIVATE $<IF:$<BOOL:${USC_SANITIZE}>,-O0,-O1>)
+  if(USC_SANITIZE)
+    # Instrumenting pybind11's templates for undefined behaviour takes as long as the whole core.
+    target_compile_options(_core PRIVATE -O0 -g0 -fno-sanitize=undefined,float-cast-overflow)
+  else()
+    target_compile_options(_core PRIVATE -O1)
+  endif()
   target_precompile_headers(_core PRIVATE <pybind11/pybind11.h> <pybind11/numpy.h> <pybind11/stl.h>)
   target_link_libraries(_core PRIVATE usc)
   install(TARGETS _core DESTINATION usc_native)

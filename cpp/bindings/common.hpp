@@ -6,8 +6,10 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <chrono>
 #include <optional>
 #include <stdexcept>
+#include <thread>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -20,8 +22,10 @@ namespace usc::bindings {
 namespace py = pybind11;
 using namespace py::literals;
 
+/// An array that the core can read as it is; NumPy makes a copy of any other.
 template <class T>
-using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast |
+                                 py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
 
 /// `Objects`, with the NumPy arrays that it views.
 struct HeldObjects {
@@ -64,15 +68,56 @@ inline Array<double> to_array(Matrix matrix) {
     return to_array(std::move(matrix.values), {matrix.rows, matrix.columns});
 }
 
+/// Releases the GIL for as long as it lives.
+class WithoutGil {
+  public:
+    WithoutGil() = default;
+    WithoutGil(const WithoutGil&) = delete;
+    ~WithoutGil() { take_back(); }
+
+    /// Calls `work()` with the GIL, on the thread that released it.
+    template <class Work>
+    void interrupt(Work&& work) {
+        take_back();
+        try {
+            work();
+        } catch (const std::exception&) {
+            PyEval_SaveThread();
+            throw;
+        } catch (...) {
+            wait_for_exit();
+        }
+        PyEval_SaveThread();
+    }
+
+  private:
+    // At exit, Python before 3.14 ends a daemon thread that asks for the GIL by unwinding its
+    // stack, which aborts the process. The thread waits for the end instead, as it does from 3.14.
+    [[noreturn]] static void wait_for_exit() {
+        for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+
+    void take_back() {
+        try {
+            PyEval_RestoreThread(state_);
+        } catch (...) {
+            wait_for_exit();
+        }
+    }
+
+    PyThreadState* state_ = PyEval_SaveThread();
+};
+
 /// Returns `work(run)`, computed without the GIL and open to Ctrl-C.
 template <class Work>
 auto execute(const RunSettings& settings, Work&& work) {
-    Run run(settings.seed, settings.threads, [&settings](size_t done, size_t total) {
-        const py::gil_scoped_acquire gil;
-        if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-        if (!settings.progress.is_none()) settings.progress(done, total);
+    WithoutGil without_gil;
+    Run run(settings.seed, settings.threads, [&](size_t done, size_t total) {
+        without_gil.interrupt([&] {
+            if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+            if (!settings.progress.is_none()) settings.progress(done, total);
+        });
     });
-    const py::gil_scoped_release no_gil;
     if constexpr (std::is_void_v<decltype(work(run))>) {
         work(run);
         run.finish();
