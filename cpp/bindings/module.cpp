@@ -9,6 +9,7 @@ void bind_hypercube(py::module_ module);
 void bind_mixture(py::module_ module);
 void bind_proclus(py::module_ module);
 void bind_centers(py::module_ module);
+void bind_partitioned(py::module_ module);
 void bind_density(py::module_ module);
 void bind_evaluation(py::module_ module);
 
@@ -41,6 +42,7 @@ PYBIND11_MODULE(_core, module) {
     bind_mixture(module.def_submodule("mixture"));
     bind_proclus(module.def_submodule("proclus"));
     bind_centers(module.def_submodule("centers"));
+    bind_partitioned(module.def_submodule("partitioned"));
     bind_density(module.def_submodule("density"));
     bind_evaluation(module.def_submodule("evaluation"));
 }

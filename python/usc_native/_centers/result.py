@@ -184,7 +184,7 @@ class CenterResult(Frozen):
     def _overview(self, centers: int, features: int) -> Overview:
         heading = (
             f"CenterResult({'assigned' if self.assigned else 'unassigned'} k-{self.objective}, "
-            f"{counted(len(self.centers), 'center')}, {counted(len(self.labels), 'object')}, "
+            f"{counted(len(self.centers), 'center')}, {counted(int(self.sizes.sum()), 'object')}, "
             f"{self.metric} distance)"
         )
         columns = {name: cells[:centers] for name, cells in self._columns(features).items()}

@@ -6,6 +6,7 @@ from . import density as density
 from . import evaluation as evaluation
 from . import hypercube as hypercube
 from . import mixture as mixture
+from . import partitioned as partitioned
 from . import proclus as proclus
 
 compiler: str

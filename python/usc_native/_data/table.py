@@ -45,7 +45,7 @@ def as_names(argument: str, names: object) -> list[Hashable]:
     return listed
 
 
-def _as_sentinels(missing: object) -> list[float]:
+def as_sentinels(missing: object) -> list[float]:
     given = missing if isinstance(missing, Iterable) and not isinstance(missing, str) else [missing]
     sentinels = []
     for sentinel in () if missing is None else given:
@@ -77,7 +77,7 @@ class Table:
     """Named columns of equal length. `missing` lists the numbers that stand for no value."""
 
     def __init__(self, source: Any, missing: object = ()) -> None:
-        self._sentinels = _as_sentinels(missing)
+        self._sentinels = as_sentinels(missing)
         self._rows: int | None = None
         self._get: Callable[[Any], Any]
         # The library to give results back in, and the row labels of a pandas frame.

@@ -6,7 +6,7 @@ import warnings
 from dataclasses import dataclass
 
 from .. import _checks, _core
-from .._data import DataLike, UncertainData, as_data
+from .._data import DataLike, Schema, UncertainData, as_data
 from .._run import running
 from .._types import Floats, Ints, Progress, RandomState
 from .result import SubspaceCluster, SubspaceResult
@@ -67,6 +67,23 @@ def checked_options(
     return n_clusters, min_size
 
 
+def warn_if_fewer(n_clusters: int | None, found: int) -> None:
+    if n_clusters is not None and found < n_clusters:
+        message = f"n_clusters is {n_clusters}, but the data gives only {found}"
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
+
+
+def descriptions(
+    model: _core.mixture.Model, schema: Schema
+) -> list[tuple[Ints, tuple[str, ...], Floats, Floats, float]]:
+    """The fields of each `MixtureCluster` that follow its members."""
+    names = schema.feature_names
+    return [
+        (dimensions, tuple(names[j] for j in dimensions), center, spread, evidence)
+        for dimensions, center, spread, evidence in model.describe()
+    ]
+
+
 def subspace_clustering(
     data: DataLike,
     *,
@@ -110,15 +127,11 @@ def subspace_clustering(
     options = checked_options(n_clusters, min_size, len(data))
     with running("subspace_clustering", random_state, n_threads, progress) as run:
         model, (labels, members) = _core.mixture.cluster(data._objects, *options, run)
-    if n_clusters is not None and len(members) < n_clusters:
-        warnings.warn(
-            f"n_clusters is {n_clusters}, but the data gives only {len(members)}",
-            RuntimeWarning,
-            stacklevel=2,
-        )
-    names = data.feature_names
+    warn_if_fewer(n_clusters, len(members))
     clusters = tuple(
-        MixtureCluster(*own, dimensions, tuple(names[j] for j in dimensions), center, spread, nats)
-        for own, (dimensions, center, spread, nats) in zip(members, model.describe(), strict=True)
+        MixtureCluster(objects, degrees, *description)
+        for (objects, degrees), description in zip(
+            members, descriptions(model, data._schema), strict=True
+        )
     )
     return MixtureResult(clusters, labels, data._schema, model, n_threads)

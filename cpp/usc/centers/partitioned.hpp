@@ -1,0 +1,82 @@
+#pragma once
+
+// k-means and k-median on objects that are never all in one place. The ordinary methods find
+// centers in a weighted sample, and sums over all objects then refine them. The sums of disjoint
+// parts add up, element by element. Everything is in the user's units.
+
+#include "usc/centers/evaluation.hpp"
+
+namespace usc::centers {
+
+using Sums = std::vector<double>;
+
+/// Centers, and what a part of the objects must know of the whole to measure its distances to them.
+struct Proposal {
+    Objective objective;  ///< Means or median.
+    Metric metric;
+    MatrixView centers;
+    /// Equally likely values of each column, which stand in for the missing ones.
+    MatrixView columns;
+};
+
+/// How many objects the search for k centers looks at.
+size_t sample_size(size_t k, size_t dimensions);
+
+/// `Proposal::columns` from a sample.
+Matrix column_quantiles(const Objects& sample, Run& run);
+
+/// Sums for the mean and variance of each column. `quantiles` only say where the values lie.
+Sums column_sums(const Objects& part, MatrixView quantiles, Run& run);
+/// `Proposal::columns` with just those moments, which is all that squared distances see: the mean
+/// less and plus the standard deviation.
+Matrix columns_with_moments(const Sums& sums, MatrixView quantiles);
+
+/// The distance whose cost is that of the average object, taken to be at its mean.
+double typical_distance(const Objects& sample, const Proposal& rough, Run& run);
+
+struct Draw {
+    std::vector<std::int64_t> rows;
+    std::vector<double> weights;  ///< The mass of each, over its chance of being drawn.
+};
+
+/// Draws about the share `rate` of the objects: half by mass, and half by cost under rough centers,
+/// so that a few distant ones are not missed. An object's luck depends on its row in the whole,
+/// where this part starts at `first_row`.
+Draw draw_by_cost(const Objects& part, size_t first_row, const Proposal& rough, double typical,
+                  double mean_mass, double rate, Run& run);
+
+/// The sums for one step of `Descent`. Pdfs without a formula are sampled with the run's seed.
+Sums step_sums(const Objects& part, const Proposal& proposal, Run& run);
+
+/// Moves centers downhill, with one pass over the objects for each step.
+class Descent {
+  public:
+    Descent(const Objects& sample, const Proposal& start, Run& run);
+
+    /// Where to take the next sums, or in the end the answer.
+    const Matrix& centers() const { return centers_; }
+    /// Takes the `step_sums` of all objects, and says whether another step is worth its pass.
+    bool step(const Sums& sums);
+
+  private:
+    /// Moves from the best centers so far, and returns the saving to expect.
+    double move_means();
+    double move_medians();
+
+    Objective objective_;
+    Space space_;
+    Matrix centers_, best_;
+    Sums best_sums_;
+    double share_ = 1;
+    size_t steps_ = 0;
+};
+
+struct Tally {
+    std::vector<std::int64_t> sizes;
+    Cost cost;
+};
+
+/// How many objects `label_objects` gives to each center with these `stand_ins`, and their cost.
+Tally tally(const Objects& part, const Proposal& proposal, MatrixView stand_ins, Run& run);
+
+}  // namespace usc::centers

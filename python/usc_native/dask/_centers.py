@@ -1,0 +1,223 @@
+"""`k_means` and `k_median`, with their passes over all rows handed to Dask."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import fields, replace
+from functools import partial
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from .. import _checks, _core
+from .._centers import arguments
+from .._centers.result import CenterResult
+from .._centers.solve import solve
+from .._core.partitioned import Proposal
+from .._data import UncertainData
+from .._data.pairing import ErrorRule
+from .._data.pdfs import Discrete
+from .._data.uncertain_data import Columns
+from .._progress import progress_callback
+from .._run import running
+from .._types import Floats, Ints, Progress, RandomState
+from ._catalogue import Catalogue
+from ._reader import Block, DaskFrame, Keywords, Reader, Rows
+from ._results import DaskCenterResult
+
+_MOST_CENTERS = 10**4
+
+
+def _own_run(seed: int, block: Block) -> _core.Run:
+    """The core numbers each block's objects from 0, so with one seed they would share draws."""
+    return _core.Run((seed + block.first_row) % 2**64, 1)
+
+
+def _draw(
+    rough: Proposal, quantiles: Floats, scales: tuple[float, float, float], seed: int, block: Block
+) -> tuple[list[Rows], list[Floats], Floats]:
+    objects, run = block.data._objects, _core.Run(seed, 1)
+    rows, weights = _core.partitioned.draw_by_cost(objects, block.first_row, rough, *scales, run)
+    sums = _core.partitioned.column_sums(objects, quantiles, run)
+    return ([block.rows.take(rows)], [weights], sums) if len(rows) else ([], [], sums)
+
+
+def _sums(proposal: Proposal, seed: int, block: Block) -> Floats:
+    return _core.partitioned.step_sums(block.data._objects, proposal, _own_run(seed, block))
+
+
+def _tally(
+    proposal: Proposal, stand_ins: Floats, seed: int, block: Block
+) -> tuple[Ints, float, list[float]]:
+    run = _own_run(seed, block)
+    sizes, cost, error = _core.partitioned.tally(block.data._objects, proposal, stand_ins, run)
+    return sizes, cost, [] if error is None else [error]
+
+
+def _weighted(data: UncertainData, weights: Floats) -> UncertainData:
+    """Weights, as the probabilities that the solvers take them for."""
+    presence = weights / weights.max()
+    if isinstance(data._pdfs, Discrete):
+        return data._of(Discrete.points(data._pdfs.values, presence), data._schema)
+    return data._of(replace(data._pdfs, presence=presence), data._schema)
+
+
+def _require_values(sample: UncertainData, population: int) -> None:
+    for j in np.flatnonzero(np.isnan(sample.mean).all(axis=0)):
+        raise ValueError(
+            f"column {sample.feature_names[j]!r} has no value in {len(sample):,} of the frame's "
+            f"{population:,} rows, which the centers are chosen from; leave that column out"
+        )
+
+
+def _refined(
+    catalogue: Catalogue, sample: UncertainData, search: Callable[..., CenterResult], run: _core.Run
+) -> tuple[CenterResult, Ints]:
+    """The result for all rows, but with a sample's labels, and the true sizes."""
+    core = _core.partitioned
+    fit = search(sample, n_init=1)
+    means = fit.objective == "means"
+    propose: Callable[[Any, Floats], Proposal] = partial(
+        Proposal,
+        _core.centers.Objective.__members__[fit.objective],
+        _core.centers.Metric.__members__[fit.metric],
+    )
+    columns = core.column_quantiles(sample._objects, run)
+    rough = propose(fit.centers, columns)
+    typical = core.typical_distance(sample._objects, rough, run)
+    scales = typical, float(sample.probability.mean()), len(sample) / len(catalogue)
+    pieces, weights, sums = catalogue.total(partial(_draw, rough, columns, scales, run.seed))
+    if pieces:
+        sample = _weighted(catalogue.reader.read(pd.concat(pieces))[0], np.concatenate(weights))
+        _require_values(sample, len(catalogue))
+    fit = search(sample)
+    stand_ins = fit._stand_ins
+    if means:
+        columns = stand_ins = core.columns_with_moments(sums, columns)
+
+    descent = core.Descent(sample._objects, propose(fit.centers, columns), run)
+    again = True
+    while again:
+        again = descent.step(
+            catalogue.total(partial(_sums, propose(descent.centers, columns), run.seed))
+        )
+    final = propose(descent.centers, columns)
+    sizes, cost, errors = catalogue.total(partial(_tally, final, stand_ins, run.seed))
+    error = math.hypot(*errors) if errors else None
+    changes = {"cost": cost, "standard_error": error, "_stand_ins": stand_ins}
+    return replace(fit, centers=descent.centers, **changes), sizes  # type: ignore[arg-type]
+
+
+def _fit(
+    method: str,
+    frame: DaskFrame,
+    reader: Reader,
+    k: int,
+    metric: str,
+    n_init: int | str,
+    random_state: RandomState,
+    n_threads: int | None,
+    progress: Progress,
+) -> DaskCenterResult:
+    k = _checks.integer("k", k, 1, _MOST_CENTERS)
+    metric = _checks.choice("metric", metric, arguments.METRICS)
+    arguments.starts(n_init)
+    with (
+        running(method, random_state, n_threads, False) as run,
+        progress_callback(method, progress) as report,
+    ):
+        search = partial(
+            solve,
+            method,
+            k=k,
+            assigned=True,
+            metric=metric,
+            n_init=n_init,
+            random_state=run.seed,
+            n_threads=n_threads,
+            progress=False,
+        )
+        catalogue = Catalogue(frame, reader, report)
+        size = _core.partitioned.sample_size(k, len(reader.layout.values))
+        check = partial(arguments.metric_for, metric=metric)
+        sample = catalogue.survey(size, run.seed, stacklevel=5, check=check)
+        _require_values(sample, len(catalogue))
+        if len(sample) < len(catalogue):
+            fit, sizes = _refined(catalogue, sample, search, run)
+        else:
+            fit = search(sample)
+            sizes = fit.sizes
+        catalogue.finish()
+    shared = {field.name: getattr(fit, field.name) for field in fields(fit)}
+    del shared["labels"]
+    return DaskCenterResult(**shared, _sizes=sizes, _reader=catalogue.reader)
+
+
+def k_means(
+    frame: DaskFrame,
+    k: int,
+    values: Columns | None = None,
+    errors: ErrorRule | None = None,
+    *,
+    n_init: int | str = "auto",
+    random_state: RandomState = None,
+    n_threads: int | None = None,
+    progress: Progress = None,
+    **keywords: Unpack[Keywords],
+) -> DaskCenterResult:
+    """k centers with the least expected sum of squared Euclidean distances.
+
+    The arguments and the method are those of `k_median`.
+
+    Examples
+    --------
+    >>> import dask.dataframe as dd
+    >>> frame = dd.from_dict({"x": [0.0, 2.0, 10.0], "x_error": [1.0, 1.0, 1.0]}, npartitions=2)
+    >>> k_means(frame, 2, "x", "{}_error").cost
+    5.0
+    """
+    reader = Reader.of(frame, values, errors, keywords)
+    return _fit("k_means", frame, reader, k, "euclidean", n_init, random_state, n_threads, progress)
+
+
+def k_median(
+    frame: DaskFrame,
+    k: int,
+    values: Columns | None = None,
+    errors: ErrorRule | None = None,
+    *,
+    metric: str = "euclidean",
+    n_init: int | str = "auto",
+    random_state: RandomState = None,
+    n_threads: int | None = None,
+    progress: Progress = None,
+    **keywords: Unpack[Keywords],
+) -> DaskCenterResult:
+    """k centers with the least expected sum of distances.
+
+    This is the assigned problem, with centers anywhere. `usc_native.k_median` finds them in a
+    weighted sample that favours distant rows, and passes over all rows then refine them. A frame
+    that is no larger than the sample gives just the in-memory answer.
+
+    Parameters
+    ----------
+    frame : Dask DataFrame
+    k : int
+        Up to 10,000.
+    values, errors, correlations, confidence, lower, upper, probability, ids, missing
+        As for `UncertainData.from_frame`. With none of them, every column holds exact values.
+    metric, n_init, random_state
+        As for `usc_native.k_median`.
+    n_threads : int, optional
+        For the search in the sample, which runs in this process. Each Dask task uses one thread.
+    progress : bool or callable, optional
+        Counts the passes over the frame.
+
+    Returns
+    -------
+    DaskCenterResult
+    """
+    reader = Reader.of(frame, values, errors, keywords)
+    return _fit("k_median", frame, reader, k, metric, n_init, random_state, n_threads, progress)

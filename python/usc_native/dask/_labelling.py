@@ -1,0 +1,211 @@
+"""Lazy labels for the rows of a Dask frame, from any result that can predict."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import fields, replace
+from functools import partial
+from typing import Any, TypeAlias, Unpack
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .._centers.result import CenterResult
+from .._data import Schema
+from .._data.pairing import ErrorRule
+from .._data.table import Table, as_names, as_sentinels
+from .._data.uncertain_data import Columns
+from .._data.unknown_errors import cautious_errors
+from .._subspace.result import SubspaceCluster, SubspaceResult
+from .._types import Floats, Ints
+from ._reader import Block, DaskFrame, Keywords, Reader, Rows, require_dask_frame
+
+Subspaces: TypeAlias = SubspaceResult[SubspaceCluster]
+Result: TypeAlias = CenterResult | Subspaces
+
+
+def _without_rows(part: Any) -> Any:
+    """A result or a cluster as workers need it: with nothing per object, and for one thread."""
+    own = {field.name: getattr(part, field.name) for field in fields(part)}
+    changes = {name: own[name][:0] for name in own.keys() & {"labels", "objects", "degrees"}}
+    if "clusters" in own:
+        changes["clusters"] = tuple(map(_without_rows, part.clusters))
+    if "_schema" in own:
+        changes["_schema"] = replace(part._schema, given_ids=None, index=None, some_errors=None)
+    if "_n_threads" in own:
+        changes["_n_threads"] = 1
+    return replace(part, **changes)
+
+
+def _cautious_errors_in(schema: Schema) -> Floats:
+    errors = schema.some_errors
+    if errors is None:
+        return np.full((1, schema.n_features), np.nan)
+    cautious = cautious_errors(errors, [errors], np.flatnonzero((errors > 0).any(axis=0)))
+    return cautious * schema.standardized[1] if schema.standardized else cautious
+
+
+def _fitted_columns(frame: DaskFrame, schema: Schema) -> list[Hashable]:
+    """Results know their columns by text, whatever the frame calls them."""
+    own = {str(name): name for name in frame.columns}
+    return [own.get(name, name) for name in schema.given_names or own]
+
+
+def _as_fitted(fitted: Reader, table: Table, keywords: Keywords) -> Reader:
+    for name in fitted.required:
+        table.require(name, "the fit")
+    ids = [name for name in fitted.layout.ids or () if name in table]
+    if keywords.get("ids") is not None:
+        ids = as_names("ids", keywords["ids"])
+        for name in ids:
+            table.require(name, "ids")
+    missing = tuple(as_sentinels(keywords.get("missing", fitted.missing)))
+    return replace(fitted.for_labels(ids), missing=missing)
+
+
+def _reader_for(
+    result: Result, frame: DaskFrame, values: object, errors: object, keywords: Keywords
+) -> Reader:
+    if not isinstance(result, CenterResult | SubspaceResult):
+        raise TypeError(f"result must be one that has predict(), not {type(result).__name__}")
+    if getattr(result, "metric", None) == "given":
+        raise ValueError("result was fitted on distances, and a frame holds coordinates")
+    require_dask_frame(frame)
+    schema = result._schema
+    fitted: Reader | None = getattr(result, "_reader", None)
+    described = errors is not None or bool(keywords.keys() - {"ids", "missing"})
+    if fitted and values is None and not described:
+        return _as_fitted(fitted, Table(frame._meta), keywords)
+    if values is None:
+        values = _fitted_columns(frame, schema)
+        if schema.some_errors is not None and not described and len(values) < len(frame.columns):
+            raise ValueError(
+                "result was fitted on uncertain values; say where the frame's errors are with "
+                "errors=, or name its columns with values= to take them as exact"
+            )
+    if fitted:
+        keywords = {"missing": fitted.missing, **keywords}
+    reader = Reader.of(frame, values, errors, keywords)
+    schema.require_same_names(Schema.of_table(Table(frame._meta), reader.layout.values))
+    known = fitted.cautious if fitted and not fitted.layout.exact else _cautious_errors_in(schema)
+    return replace(reader, cautious=known, standardized=schema.standardized)
+
+
+def _labels(result: Result, block: Block) -> Ints:
+    if isinstance(result, CenterResult):
+        return result.predict(block.data, n_threads=1)
+    return result.predict(block.data)
+
+
+def _degrees(result: Subspaces, block: Block) -> Floats:
+    return result.membership(block.data)
+
+
+def _own_degrees(result: Subspaces, block: Block) -> Floats:
+    """Each row's label, and its degree in that cluster."""
+    labels = _labels(result, block)
+    # The label -1 picks the column of zeros.
+    degrees = np.pad(_degrees(result, block), ((0, 0), (0, 1)))
+    return np.column_stack([labels, degrees[np.arange(len(labels)), labels]])
+
+
+class _Labeller:
+    """Gives a partition's answers as a frame with its index, after the columns that it keeps."""
+
+    def __init__(
+        self,
+        reader: Reader,
+        work: Callable[[Block], NDArray[Any]],
+        dtypes: dict[Hashable, str],
+        kept: dict[Hashable, Hashable],
+    ) -> None:
+        self._reader, self._work, self._dtypes, self._kept = reader, work, dtypes, kept
+
+    def __call__(self, partition: Rows) -> Rows:
+        blocks = list(self._reader.apply(self._work, partition)) or [np.empty(0)]
+        cells = np.concatenate(blocks).reshape(len(partition), len(self._dtypes))
+        columns = {new: partition[old].array for old, new in self._kept.items()}
+        for j, (name, dtype) in enumerate(self._dtypes.items()):
+            columns[name] = cells[:, j].astype(dtype)
+        return pd.DataFrame(columns, index=partition.index)
+
+
+def _lazily(
+    frame: DaskFrame,
+    reader: Reader,
+    work: Callable[[Block], NDArray[Any]],
+    dtypes: dict[Hashable, str],
+    ids: bool = False,
+) -> DaskFrame:
+    names = [name for name in reader.layout.ids or () if ids and name in frame.columns]
+    labeller = _Labeller(reader, work, dtypes, {x: f"{x}_id" if x in dtypes else x for x in names})
+    narrow = reader.narrowed(frame)
+    return narrow.map_partitions(labeller, meta=labeller(narrow._meta), enforce_metadata=False)
+
+
+def predict(
+    result: Result,
+    frame: DaskFrame,
+    values: Columns | None = None,
+    errors: ErrorRule | None = None,
+    **keywords: Unpack[Keywords],
+) -> DaskFrame:
+    """The label of each row, as a lazy series that is aligned with the frame.
+
+    Parameters
+    ----------
+    result
+        Any result with a ``predict`` method, fitted in memory or on Dask. If it was fitted on
+        standardized data, give the frame in the original units.
+    frame : Dask DataFrame
+    values, errors, correlations, confidence, lower, upper, probability, ids, missing
+        As for `UncertainData.from_frame`. `values` defaults to the fitted columns, and a result
+        from this module remembers the rest too. A value without an error gets the cautious one of
+        the fitted data.
+
+    Returns
+    -------
+    Dask Series of int, named ``label``
+    """
+    reader = _reader_for(result, frame, values, errors, keywords)
+    work = partial(_labels, _without_rows(result))
+    return _lazily(frame, reader, work, {"label": "int64"})["label"]
+
+
+def membership(
+    result: Subspaces,
+    frame: DaskFrame,
+    values: Columns | None = None,
+    errors: ErrorRule | None = None,
+    **keywords: Unpack[Keywords],
+) -> DaskFrame:
+    """Each row's degree in each subspace cluster, as lazy columns ``cluster_0`` and so on.
+
+    The arguments are those of `predict`.
+    """
+    if not isinstance(result, SubspaceResult):
+        raise TypeError(f"result must hold subspace clusters, not be a {type(result).__name__}")
+    reader = _reader_for(result, frame, values, errors, keywords)
+    names: list[Hashable] = [f"cluster_{c}" for c in range(len(result.clusters))]
+    work = partial(_degrees, _without_rows(result))
+    return _lazily(frame, reader, work, dict.fromkeys(names, "float64"))
+
+
+def to_frame(
+    result: Result,
+    frame: DaskFrame,
+    values: Columns | None = None,
+    errors: ErrorRule | None = None,
+    **keywords: Unpack[Keywords],
+) -> DaskFrame:
+    """A lazy frame of each row's ids, its `label` and, for subspace clusters, its `degree`.
+
+    The arguments are those of `predict`.
+    """
+    reader = _reader_for(result, frame, values, errors, keywords)
+    if isinstance(result, CenterResult):
+        labels = partial(_labels, _without_rows(result))
+        return _lazily(frame, reader, labels, {"label": "int64"}, ids=True)
+    both = partial(_own_degrees, _without_rows(result))
+    return _lazily(frame, reader, both, {"label": "int64", "degree": "float64"}, ids=True)

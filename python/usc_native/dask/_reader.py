@@ -1,0 +1,158 @@
+"""Turns partitions into `UncertainData`, in the same way wherever their borders lie."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeAlias, TypedDict, TypeVar
+
+import dask.dataframe as dd
+import numpy as np
+
+from .._data import UncertainData
+from .._data.pairing import ColumnRule, CorrelationRule
+from .._data.schema import Moments
+from .._data.table import Table, as_sentinels
+from .._data.uncertain_data import Columns
+from .._data.unknown_errors import cautious_errors
+from .._data.wide_frame import Gaps, Layout
+from .._types import Floats
+
+# Neither Dask's frames nor pandas's have types that can be checked.
+DaskFrame: TypeAlias = Any
+Rows: TypeAlias = Any
+Answer = TypeVar("Answer")
+
+# Partitions are converted a block at a time, so a task needs little more than its partition.
+_CELLS_PER_BLOCK = 1 << 20
+_LAST_ROW_NUMBER = re.compile(r"(.*) at row (\d+)", re.DOTALL)
+
+
+class Keywords(TypedDict, total=False):
+    """The keywords of `UncertainData.from_frame`."""
+
+    correlations: CorrelationRule | None
+    confidence: float | None
+    lower: ColumnRule | None
+    upper: ColumnRule | None
+    probability: Hashable | None
+    ids: Columns | None
+    missing: float | Iterable[float]
+
+
+class Block(NamedTuple):
+    """Consecutive rows of a partition, as they were given and as data."""
+
+    rows: Rows
+    data: UncertainData
+    gaps: Gaps
+    first_row: int
+
+
+def is_dask_frame(frame: object) -> bool:
+    return isinstance(frame, dd.DataFrame)
+
+
+def require_dask_frame(frame: object) -> None:
+    if not is_dask_frame(frame):
+        raise TypeError(
+            f"frame must be a Dask DataFrame, not {type(frame).__name__}; make one with "
+            "dask.dataframe.read_parquet, from_pandas or from_dask_array"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """All that a worker must know to read rows."""
+
+    layout: Layout
+    missing: tuple[float, ...]
+    # For values without an error: a row for both sides or for each, with NaN where none is known.
+    cautious: Floats
+    standardized: Moments | None = None
+
+    @classmethod
+    def of(cls, frame: DaskFrame, values: object, errors: object, keywords: Keywords) -> Reader:
+        """Pair the columns, without reading any rows. Its cautious errors are placeholders."""
+        require_dask_frame(frame)
+        for name in keywords.keys() - Keywords.__optional_keys__:
+            raise TypeError(f"usc_native.dask has no keyword {name!r}")
+        pairing: dict[str, Any] = dict(keywords)
+        missing = tuple(as_sentinels(pairing.pop("missing", ())))
+        if values is None:
+            if errors is not None or any(x is not None for x in pairing.values()):
+                raise TypeError("values must name the columns to cluster on, if others have a role")
+            values = list(frame.columns)
+        layout = Layout.of(Table(frame._meta), values, errors, **pairing)
+        return cls(layout, missing, np.ones((1, len(layout.values))))
+
+    @property
+    def columns(self) -> list[Hashable]:
+        """The names that it looks up."""
+        layout = self.layout
+        sources = [x for p in layout.pairings for x in (p.low, p.high)]
+        sources += layout.correlated.values()
+        named = [x for x in sources if not isinstance(x, float)]
+        names = [*layout.values, *named, layout.probability, *(layout.ids or ())]
+        return [name for name in dict.fromkeys(names) if name is not None]
+
+    @property
+    def required(self) -> list[Hashable]:
+        """The columns without which a row has no label. Bounds can do without their value."""
+        bounded = {p.value for p in self.layout.pairings if p.bounds}
+        return [name for name in self.for_labels().columns if name not in bounded]
+
+    def for_labels(self, ids: list[Hashable] | None = None) -> Reader:
+        """Whether an object is present does not bear on its label."""
+        return replace(self, layout=replace(self.layout, probability=None, ids=ids))
+
+    def narrowed(self, frame: DaskFrame) -> DaskFrame:
+        """The frame without the other columns, which Dask then need not load."""
+        return frame[[name for name in self.columns if name in frame.columns]]
+
+    def with_cautious_errors_of(self, rows: Rows) -> Reader:
+        location, below, above = self.layout.measurements(Table(rows, self.missing))
+        sides = [below] if above is None else [below, above]
+        absent = np.isnan(location)
+        for errors in sides:
+            errors[absent] = np.nan
+        measured = np.flatnonzero(~absent.all(axis=0))
+        return replace(self, cautious=cautious_errors(location, sides, measured))
+
+    def read(self, rows: Rows) -> tuple[UncertainData, Gaps]:
+        # Ids are passed on as the columns that they are, and so need no conversion.
+        layout = replace(self.layout, ids=None)
+        pdfs, schema, gaps = layout.read(Table(rows, self.missing), self.cautious)
+        for j in np.flatnonzero((gaps.errors > 0) & np.isnan(self.cautious[0])):
+            raise ValueError(
+                f"{layout.values[j]!r} has values without an error, and too few of the fitted rows "
+                "had one to choose a cautious error from; fill them in, or leave the column out"
+            )
+        data = UncertainData._of(pdfs, replace(schema, index=None))
+        return data._standardized(self.standardized) if self.standardized else data, gaps
+
+    def apply(
+        self, work: Callable[[Block], Answer], partition: Rows, first_row: int | None = None
+    ) -> Iterator[Answer]:
+        """The work's answer for each block. `first_row` counts through the whole frame."""
+        width = len(self.layout.pairings)
+        step = max(1, _CELLS_PER_BLOCK // (width * width if self.layout.correlated else width))
+        for start in range(0, len(partition), step):
+            rows = partition.iloc[start : start + step]
+            try:
+                yield work(Block(rows, *self.read(rows), (first_row or 0) + start))
+            except (TypeError, ValueError) as error:
+                if not (found := _LAST_ROW_NUMBER.match(str(error))):
+                    raise
+                row = start + int(found[2])
+                place = "the row" if first_row is None else f"row {first_row + row:,}"
+                place += f" ({self._names_of(partition, row)})"
+                raise type(error)(f"{found[1]} at {place}{str(error)[found.end() :]}") from None
+
+    def _names_of(self, partition: Rows, row: int) -> str:
+        """What a user can find a row by."""
+        one = partition.iloc[row : row + 1]
+        names = {one.index.name or "index": one.index}
+        names |= {name: one[name] for name in self.layout.ids or () if name in one.columns}
+        return ", ".join(f"{name} {cells.tolist()[0]!r}" for name, cells in names.items())

@@ -1,0 +1,123 @@
+"""The in-memory results, with counts in place of all that has an entry per row."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, NoReturn
+
+from .._centers.result import CenterResult
+from .._data.table import Table, is_table
+from .._subspace.mixture import MixtureCluster, MixtureResult
+from .._text import counted
+from .._types import Ints
+from . import _labelling
+from ._reader import DaskFrame, Reader, is_dask_frame
+
+
+class _NotHeld:
+    """Stands in for a field of the in-memory result, and says how to get it."""
+
+    def __init__(self, remedy: str) -> None:
+        self._remedy = remedy
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: object, owner: type) -> NoReturn:
+        raise AttributeError(
+            f"a result from Dask holds nothing per row, so it has no {self._name}; "
+            f"result.{self._remedy}(frame) gives them lazily"
+        )
+
+
+def _in_memory(reader: Reader, data: Any) -> Any:
+    """A table with the columns of the fitted frame is read as that was."""
+    if not is_table(data):
+        return data
+    table = Table(data)
+    complete = all(name in table for name in reader.required)
+    return reader.for_labels().read(data)[0] if complete else data
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DaskCluster(MixtureCluster):
+    """A `MixtureCluster` that knows how many members it has, but not which.
+
+    Attributes
+    ----------
+    size : int
+    """
+
+    objects: ClassVar[Any] = _NotHeld("membership")  # type: ignore[misc]
+    degrees: ClassVar[Any] = _NotHeld("membership")  # type: ignore[misc]
+    size: int
+
+    def __len__(self) -> int:
+        return self.size
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DaskMixtureResult(MixtureResult):
+    """A `MixtureResult` without `labels`. It does not hold the frame either.
+
+    Attributes
+    ----------
+    n_objects, n_unclustered : int
+        How many rows the frame has, and how many are in no cluster.
+    """
+
+    labels: ClassVar[Any] = _NotHeld("predict")  # type: ignore[misc]
+    n_objects: int
+    n_unclustered: int
+    _reader: Reader
+
+    def predict(self, data: Any) -> Any:
+        """The strongest cluster of each row, or -1 for none; lazily for a Dask frame."""
+        if is_dask_frame(data):
+            return _labelling.predict(self, data)
+        return super().predict(_in_memory(self._reader, data))
+
+    def membership(self, data: Any) -> Any:
+        """The degree of each row in each cluster; lazily for a Dask frame."""
+        if is_dask_frame(data):
+            return _labelling.membership(self, data)
+        return super().membership(_in_memory(self._reader, data))
+
+    def to_frame(self, frame: DaskFrame) -> DaskFrame:  # type: ignore[override]
+        """A lazy frame of each row's ids, its `label`, and its `degree` in that cluster."""
+        return _labelling.to_frame(self, frame)
+
+    def _heading(self) -> str:
+        return (
+            f"{type(self).__name__}({counted(len(self.clusters), 'cluster')}, "
+            f"{counted(self.n_objects, 'object')}, {self.n_unclustered:,} in none)"
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DaskCenterResult(CenterResult):
+    """A `CenterResult` without `labels`. Its `cost` and `sizes` are those of all rows."""
+
+    labels: ClassVar[Any] = _NotHeld("predict")  # type: ignore[misc]
+    _sizes: Ints
+    _reader: Reader
+
+    @property
+    def sizes(self) -> Ints:
+        """How many rows have each label."""
+        return self._sizes
+
+    @property
+    def n_objects(self) -> int:
+        """How many rows the frame has."""
+        return int(self._sizes.sum())
+
+    def predict(self, data: Any, *, n_threads: int | None = None) -> Any:
+        """The center at which each row's expected cost is least; lazily for a Dask frame."""
+        if is_dask_frame(data):
+            return _labelling.predict(self, data)
+        return super().predict(_in_memory(self._reader, data), n_threads=n_threads)
+
+    def to_frame(self, frame: DaskFrame) -> DaskFrame:  # type: ignore[override]
+        """A lazy frame of each row's ids and its `label`."""
+        return _labelling.to_frame(self, frame)

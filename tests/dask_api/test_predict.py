@@ -1,0 +1,95 @@
+import pickle
+
+import dask.dataframe as dd
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import usc_native as usc
+import usc_native.dask as usd
+
+COLUMNS = {"values": list("abcdef"), "errors": "{}_error"}
+
+
+@pytest.fixture(scope="module")
+def table(survey):
+    return survey[::20].dropna()
+
+
+@pytest.fixture(scope="module")
+def data(table):
+    return usc.UncertainData.from_frame(table, **COLUMNS)
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda data: usc.subspace_clustering(data, random_state=0),
+        lambda data: usc.proclus(data, 3, 3, random_state=0),
+        lambda data: usc.k_means(data, 3, random_state=0),
+        lambda data: usc.k_median(data[::9], 3, n_init=1, random_state=0),
+        lambda data: usc.k_center(data[::40], 3, n_init=1, random_state=0),
+    ],
+)
+def test_any_result_labels_a_frame(table, data, cut, fit):
+    result = fit(data)
+    labels = usd.predict(result, cut(table, 0, 1, 200), errors="{}_error")
+    assert isinstance(labels, dd.Series)
+    labels = labels.compute()
+    assert labels.index.equals(table.index)
+    assert labels.nunique() > 1
+    assert_array_equal(labels, result.predict(data))
+
+
+def test_hypercubes_label_exact_values(table, cut):
+    result = usc.hypercube_clustering(table[list("abcdef")], 6.0, random_state=0)
+    assert len(result.clusters) > 1
+    assert_array_equal(usd.predict(result, cut(table, 200)).compute(), result.labels)
+
+
+def test_nothing_is_read_until_it_is_needed(table, data):
+    reads = []
+    frame = dd.from_map(lambda i: reads.append(i) or table, [0, 1, 2], meta=table[:0])
+    labels = usd.predict(usc.k_means(data, 2), frame, **COLUMNS)
+    assert reads == []
+    labels.head()
+    assert reads == [0]
+
+
+def test_the_fitted_rows_are_not_sent_to_workers(blobs, cut):
+    result = usc.k_means(blobs[["x", "y"]], 3, n_init=1)
+    frame = dd.from_pandas(blobs[:10], npartitions=1)
+    assert len(pickle.dumps(usd.predict(result, frame))) < 20_000
+
+
+def test_missing_errors_are_those_of_the_fitted_data(table, data, cut):
+    result = usc.subspace_clustering(data, random_state=0)
+    gappy = table.copy()
+    gappy.iloc[:100, 6:12] = np.nan
+    filled = gappy.fillna(table.iloc[:, 6:12].quantile(0.95, interpolation="higher"))
+    expected = result.membership(usc.UncertainData.from_frame(filled, **COLUMNS))
+    for borders in ((), (100,)):
+        degrees = usd.membership(result, cut(gappy, *borders), **COLUMNS).compute()
+        assert_allclose(degrees, expected, atol=1e-6)
+    precise = usc.k_means(data.mean, 2)
+    with pytest.raises(ValueError, match="'a' has values without an error"):
+        usd.predict(precise, cut(gappy), **COLUMNS).compute()
+
+
+def test_a_fit_on_standardized_data_takes_the_original_units(table, data, cut):
+    result = usc.k_means(data.standardize(), 3, random_state=0)
+    assert_array_equal(usd.predict(result, cut(table, 50), **COLUMNS).compute(), result.labels)
+
+
+def test_errors_are_not_ignored_by_accident(table, data, cut):
+    result = usc.k_means(data, 2)
+    with pytest.raises(ValueError, match="say where the frame's errors are"):
+        usd.predict(result, cut(table))
+    with pytest.raises(ValueError, match="same columns in the same order"):
+        usd.predict(result, cut(table), list("bacdef"))
+    with pytest.raises(TypeError, match="has predict"):
+        usd.predict(usc.fdbscan(data.mean, 1.0), cut(table))
+    with pytest.raises(TypeError, match="subspace clusters"):
+        usd.membership(result, cut(table))
+    with pytest.raises(ValueError, match="the fit names the column 'b_error'"):
+        usd.k_means(cut(table), 2, **COLUMNS).predict(cut(table.drop(columns="b_error")))
