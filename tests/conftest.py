@@ -16,7 +16,7 @@ settings.register_profile(
 )
 settings.register_profile(
     "long",
-    max_examples=6500,
+    max_examples=7000,
     deadline=60_000,
     derandomize=False,
     print_blob=True,

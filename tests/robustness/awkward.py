@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from usc_native import UncertainData
 
 COLUMNS = {
-    "clustered": lambda rng, n: 10.0 * rng.integers(3, size=n) + rng.normal(0, 0.3, n),
+    "clustered": lambda rng, n: 10.0 * (np.arange(n) % 3) + rng.normal(0, 0.3, n),
     "gaussian": lambda rng, n: rng.normal(size=n),
     "constant": lambda rng, n: np.full(n, 0.1),
     "zero": lambda rng, n: np.zeros(n),
@@ -34,9 +34,9 @@ lengths = st.sampled_from([1.0, 3.0, 0.1, 1e-300, 1e-160, 1e160, 1e300])
 def tables(draw):
     """Values, errors of the same shape, and a generator for whatever else is needed."""
     rng = np.random.default_rng(draw(seeds))
-    n = draw(st.sampled_from([1, 2, 3, 5, 9, 17, 33, 65, 130]))
-    d = draw(st.sampled_from([1, 2, 2, 3, 5, 17]))
-    traits = st.tuples(st.sampled_from(list(COLUMNS)), st.sampled_from(UNITS))
+    n = draw(st.sampled_from([33, 1, 2, 3, 9, 17, 65, 130, 300]))
+    d = draw(st.sampled_from([3, 1, 2, 5, 17]))
+    traits = st.tuples(st.sampled_from(["clustered"] * 3 + list(COLUMNS)), st.sampled_from(UNITS))
     names, units = zip(*(draw(st.lists(traits, min_size=1, max_size=4)) * d)[:d], strict=True)
     values = np.column_stack([COLUMNS[name](rng, n) for name in names])
     errors = rng.choice(draw(st.sampled_from([[0.3], [0, 1], [1e-12], [0.01, 50], [0]])), (n, d))

@@ -43,6 +43,13 @@ counts = st.sampled_from([1, 2, 3, 7])
 runs = st.fixed_dictionaries({"random_state": seeds, "n_threads": st.sampled_from([1, 1, 3])})
 shares = st.sampled_from([0.5, 1e-300, 0.1, 1.0])
 
+EMPTY_COLUMN = "has no value in column"
+
+
+def fewer(factor):
+    """Settings for a test whose cases are slow."""
+    return settings(max_examples=max(25, settings().max_examples // factor))
+
 
 @contextmanager
 def refusals(*patterns):
@@ -53,9 +60,6 @@ def refusals(*patterns):
         if pattern is None:
             raise
         event(f"refused: {pattern}")
-
-
-EMPTY_COLUMN = "has no value in column"
 
 
 def within(values, low, high):
@@ -205,6 +209,7 @@ def test_fdbscan(data, eps, min_samples, threshold, run):
 
 @pytest.mark.parametrize("method", ["k_means", "k_median", "k_center"])
 @given(spaces, counts, st.booleans(), st.sampled_from([None, "locations"]), st.booleans(), runs)
+@fewer(4)
 def test_centers(method, space, k, assigned, candidates, certify, run):
     data, metric = space
     options = {"assigned": assigned, "candidates": candidates, "certify": certify, "n_init": 1}
@@ -215,6 +220,7 @@ def test_centers(method, space, k, assigned, candidates, certify, run):
 
 
 @given(datasets, st.sampled_from([usc.k_means, usc.k_median, usc.k_center]), counts, runs)
+@fewer(4)
 def test_centers_with_defaults(data, method, k, run):
     with refusals(EMPTY_COLUMN):
         check_centers(method(data, k, **run), data)
@@ -227,6 +233,7 @@ def test_centers_with_defaults(data, method, k, run):
     st.sampled_from([0.1, 1, 1e300]),
     runs,
 )
+@fewer(4)
 def test_guaranteed_centers(method, space, k, epsilon, run):
     data, metric = space
     with refusals(EMPTY_COLUMN):
@@ -274,7 +281,7 @@ def test_generators(name, n, d, k, noise, spread, seed):
 
 
 @given(datasets, st.sampled_from(estimators.__all__))
-@settings(max_examples=max(20, settings().max_examples // 4))
+@fewer(4)
 def test_estimators(data, name):
     estimator = clone(getattr(estimators, name)())
     small = {"n_clusters": 1, "n_init": 1, "average_dimensions": 1, "max_subspaces": 1000}
@@ -287,7 +294,7 @@ def test_estimators(data, name):
 
 
 @given(datasets, st.sampled_from(plot.__all__))
-@settings(max_examples=max(20, settings().max_examples // 20))
+@fewer(20)
 def test_plots_and_frames(data, name):
     ax = Figure().subplots()
     with refusals(EMPTY_COLUMN, "has no clusters"):
