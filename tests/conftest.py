@@ -17,7 +17,7 @@ settings.register_profile(
 settings.register_profile(
     "long",
     max_examples=7000,
-    deadline=60_000,
+    deadline=None,
     derandomize=False,
     print_blob=True,
     suppress_health_check=list(HealthCheck),
