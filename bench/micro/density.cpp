@@ -2,12 +2,7 @@
 
 #include "usc/simd/density.hpp"
 
-#include <benchmark/benchmark.h>
-
-#include <string>
-#include <utility>
-
-#include "usc/simd/dispatch.hpp"
+#include "limits.hpp"
 #include "usc/support/aligned.hpp"
 #include "usc/support/random.hpp"
 
@@ -15,6 +10,7 @@ namespace {
 
 using namespace usc;
 using namespace usc::simd;
+using Trial = micro::Trial<DensityKernels>;
 
 constexpr size_t columns = 16;
 constexpr Radius radius{1, 1.5};
@@ -27,57 +23,64 @@ AlignedVector<T> uniform_values(size_t count) {
     return values;
 }
 
+constexpr micro::Work to_box{8, 2, 4, 0, 1}, to_point{8, 2, 2, 0, 1};
+
 template <class Call>
-void repeat(benchmark::State& state, size_t pairs, Call call) {
-    for (auto _ : state) benchmark::DoNotOptimize(call());
-    state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(pairs * columns));
+void repeat(const Trial& trial, size_t pairs, micro::Work work, Call call) {
+    trial.repeat(pairs * columns, work, [&] { benchmark::DoNotOptimize(call()); });
 }
 
-void near_box(benchmark::State& state, const DensityKernels& kernels) {
-    const auto leaf = uniform_values<double>((first_mean_row + columns) * leaf_size);
-    const std::vector<double> low(columns, 0.4), high(columns, 0.6);
-    repeat(state, leaf_size, [&] {
-        return kernels.near_box(leaf.data(), columns, low.data(), high.data(), 0, radius);
+void lone_near_box(const Trial& trial) {
+    const auto mean = uniform_values<double>(columns);
+    const AlignedVector<double> low(columns, 0.4), high(columns, 0.6);
+    repeat(trial, 1, to_box, [&] {
+        return trial.kernels.lone_near_box(mean.data(), columns, low.data(), high.data(), 0, 0,
+                                           radius);
     });
 }
 
-void screen(benchmark::State& state, const DensityKernels& kernels) {
+void near_box(const Trial& trial) {
     const auto leaf = uniform_values<double>((first_mean_row + columns) * leaf_size);
-    repeat(state, leaf_size,
-           [&] { return kernels.screen(leaf.data(), columns, leaf.data(), radius).certain; });
+    const std::vector<double> low(columns, 0.4), high(columns, 0.6);
+    repeat(trial, leaf_size, to_box, [&] {
+        return trial.kernels.near_box(leaf.data(), columns, low.data(), high.data(), 0, radius);
+    });
 }
 
-void weigh_near(benchmark::State& state, const DensityKernels& kernels) {
+void screen(const Trial& trial) {
+    const auto leaf = uniform_values<double>((first_mean_row + columns) * leaf_size);
+    repeat(trial, leaf_size, to_point,
+           [&] { return trial.kernels.screen(leaf.data(), columns, leaf.data(), radius).certain; });
+}
+
+void weigh_near(const Trial& trial) {
     constexpr size_t atoms = 10;
     const auto points = uniform_values<double>(columns * atoms_per_step);
     const auto others = uniform_values<double>(columns * atoms);
     double weights[atoms_per_step];
-    repeat(state, atoms * atoms_per_step, [&] {
-        kernels.weigh_near(points.data(), columns, {others.data(), nullptr, 0.1, atoms}, radius,
-                           weights);
+    repeat(trial, atoms * atoms_per_step, to_point, [&] {
+        trial.kernels.weigh_near(points.data(), columns, {others.data(), nullptr, 0.1, atoms},
+                                 radius, weights);
         return weights[0];
     });
 }
 
-void count_near(benchmark::State& state, const DensityKernels& kernels) {
+void count_near(const Trial& trial) {
     const auto errors = uniform_values<float>(columns);
     const auto draws = uniform_values<float>(columns * draws_per_step);
     const DrawnObject object{errors.data(), errors.data(), nullptr, draws.data()};
     const bool uniform[columns] = {};
-    repeat(state, draws_per_step,
-           [&] { return kernels.count_near(errors.data(), columns, uniform, object, object, 2); });
+    repeat(trial, draws_per_step, {4, 3, 5, 2, 2}, [&] {
+        return trial.kernels.count_near(errors.data(), columns, uniform, object, object, 2);
+    });
 }
 
 [[maybe_unused]] const bool registered = [] {
-    for (const auto& [name, measure] : {std::pair{"near_box", &near_box},
-                                        {"screen", &screen},
-                                        {"weigh_near", &weigh_near},
-                                        {"count_near", &count_near}}) {
-        for (const Backend backend : available_backends()) {
-            const auto title = std::string("density/") + name + "/" + name_of(backend);
-            benchmark::RegisterBenchmark(title.c_str(), measure, kernels<DensityKernels>(backend));
-        }
-    }
+    micro::add("density/near_box", near_box);
+    micro::add("density/lone_near_box", lone_near_box);
+    micro::add("density/screen", screen);
+    micro::add("density/weigh_near", weigh_near);
+    micro::add("density/count_near", count_near);
     return true;
 }();
 

@@ -2,12 +2,7 @@
 
 #include "usc/simd/sites.hpp"
 
-#include <benchmark/benchmark.h>
-
-#include <string>
-#include <utility>
-
-#include "usc/simd/dispatch.hpp"
+#include "limits.hpp"
 #include "usc/support/aligned.hpp"
 #include "usc/support/random.hpp"
 
@@ -15,6 +10,7 @@ namespace {
 
 using namespace usc;
 using namespace usc::simd;
+using Trial = micro::Trial<SiteKernels>;
 
 constexpr size_t clients = 1024, centers = 10;
 
@@ -25,83 +21,73 @@ AlignedVector<double> random_column(size_t count, std::uint64_t stream, double s
     return values;
 }
 
-template <class Call>
-void per_client(benchmark::State& state, Call call) {
-    for (auto _ : state) {
-        call();
-        benchmark::ClobberMemory();
-    }
-    state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(clients));
-}
+// For a column: a difference, its square or magnitude, and a sum or maximum.
+constexpr micro::Work plane{8, 2, 4, 0, 2, 1, micro::double_root},
+    euclidean{8, 16, 32, 0, 16, 1, micro::double_root}, absolute{8, 0, 32, 16, 16, 1},
+    great_circle{8, 34, 36, 2, 3, 1, 2 * micro::double_root};
 
-template <SiteKernels::Distances SiteKernels::* metric, size_t dimensions>
-void distances(benchmark::State& state, const SiteKernels& kernels) {
+template <SiteKernels::Distances SiteKernels::* metric, size_t dimensions, const micro::Work& work>
+void distances(const Trial& trial) {
     const auto tiles = random_column(clients * dimensions, 0), site = random_column(dimensions, 1);
     AlignedVector<double> out(clients);
-    per_client(state, [&] {
-        (kernels.*metric)(tiles.data(), clients, dimensions, site.data(), out.data());
+    trial.repeat(clients, work, [&] {
+        (trial.kernels.*metric)(tiles.data(), clients, dimensions, site.data(), out.data());
     });
 }
 
-void shape(benchmark::State& state, const SiteKernels& kernels) {
+void shape(const Trial& trial) {
     AlignedVector<double> ones(clients, 1.0), values = ones;
-    per_client(state, [&] { kernels.shape(values.data(), ones.data(), clients, 0, 1, 1); });
+    trial.repeat(clients, {8, 3, 3, 0, 2, 1},
+                 [&] { trial.kernels.shape(values.data(), ones.data(), clients, 0, 1, 1); });
 }
 
-void keep_cheapest(benchmark::State& state, const SiteKernels& kernels) {
+void keep_cheapest(const Trial& trial) {
     auto costs = random_column(clients, 0), best = random_column(clients, 1);
     AlignedVector<std::int64_t> labels(clients);
-    per_client(state, [&] {
-        kernels.keep_cheapest(costs.data(), clients, 1, best.data(), labels.data());
+    trial.repeat(clients, {8, 0, 2, 1, 3, 2}, [&] {
+        trial.kernels.keep_cheapest(costs.data(), clients, 1, best.data(), labels.data());
     });
 }
 
-void surplus(benchmark::State& state, const SiteKernels& kernels) {
+void surplus(const Trial& trial) {
     const auto prices = random_column(clients, 0), costs = random_column(clients, 1);
-    per_client(state, [&] {
-        benchmark::DoNotOptimize(kernels.surplus(prices.data(), costs.data(), clients));
+    trial.repeat(clients, {8, 0, 3, 0, 2}, [&] {
+        benchmark::DoNotOptimize(trial.kernels.surplus(prices.data(), costs.data(), clients));
     });
 }
 
-void weight_within(benchmark::State& state, const SiteKernels& kernels) {
+void weight_within(const Trial& trial) {
     const auto column = random_column(clients, 0), weights = random_column(clients, 1);
-    per_client(state, [&] {
+    trial.repeat(clients, {8, 0, 2, 0, 2}, [&] {
         benchmark::DoNotOptimize(
-            kernels.weight_within(column.data(), weights.data(), clients, 0.5));
+            trial.kernels.weight_within(column.data(), weights.data(), clients, 0.5));
     });
 }
 
 // A fifth of the clients prefer the site to their second best, as is usual with ten centers.
-void swap_savings(benchmark::State& state, const SiteKernels& kernels) {
+void swap_savings(const Trial& trial) {
     const auto costs = random_column(clients, 0), best = random_column(clients, 1, 0.2);
     const AlignedVector<double> second(clients, 0.2);
     std::vector<std::uint32_t> owners(clients);
     for (size_t i = 0; i < clients; ++i) owners[i] = i % centers;
     double closing[centers] = {};
-    per_client(state, [&] {
-        benchmark::DoNotOptimize(kernels.swap_savings(costs.data(), best.data(), second.data(),
-                                                      owners.data(), clients, closing));
+    trial.repeat(clients, {8, 0, 4, 0, 4}, [&] {
+        benchmark::DoNotOptimize(trial.kernels.swap_savings(
+            costs.data(), best.data(), second.data(), owners.data(), clients, closing));
     });
 }
 
 [[maybe_unused]] const bool registered = [] {
-    const std::pair<const char*, void (*)(benchmark::State&, const SiteKernels&)> cases[] = {
-        {"euclidean_2", distances<&SiteKernels::euclidean, 2>},
-        {"euclidean_16", distances<&SiteKernels::euclidean, 16>},
-        {"manhattan_16", distances<&SiteKernels::manhattan, 16>},
-        {"chebyshev_16", distances<&SiteKernels::chebyshev, 16>},
-        {"great_circle", distances<&SiteKernels::great_circle, 3>},
-        {"shape", shape},
-        {"keep_cheapest", keep_cheapest},
-        {"surplus", surplus},
-        {"weight_within", weight_within},
-        {"swap_savings", swap_savings}};
-    for (const auto& [name, body] : cases) {
-        for (const Backend backend : available_backends()) {
-            const std::string title = std::string("sites/") + name + "/" + name_of(backend);
-            benchmark::RegisterBenchmark(title.c_str(), body, kernels<SiteKernels>(backend));
-        }
-    }
+    micro::add("sites/euclidean_2", distances<&SiteKernels::euclidean, 2, plane>);
+    micro::add("sites/euclidean_16", distances<&SiteKernels::euclidean, 16, euclidean>);
+    micro::add("sites/manhattan_16", distances<&SiteKernels::manhattan, 16, absolute>);
+    micro::add("sites/chebyshev_16", distances<&SiteKernels::chebyshev, 16, absolute>);
+    micro::add("sites/great_circle", distances<&SiteKernels::great_circle, 3, great_circle>);
+    micro::add("sites/shape", shape);
+    micro::add("sites/keep_cheapest", keep_cheapest);
+    micro::add("sites/surplus", surplus);
+    micro::add("sites/weight_within", weight_within);
+    micro::add("sites/swap_savings", swap_savings);
     return true;
 }();
 
