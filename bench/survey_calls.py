@@ -1,0 +1,165 @@
+"""The calls that survey.py times, each with a check of its answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import usc_native as usc
+from survey_inputs import CLUSTERS, Input, relevant_columns
+
+
+class WrongAnswerError(Exception):
+    """A result that the planted clusters, or NumPy, contradict."""
+
+
+def require(holds: object, complaint: str) -> None:
+    if not holds:
+        raise WrongAnswerError(complaint)
+
+
+@dataclass
+class Case:
+    """An input, and `timed(name, call)`, which measures a step and returns its result."""
+
+    given: Input
+    threads: int
+    timed: Callable[[str, Callable[[], Any]], Any]
+
+    def build(self) -> usc.UncertainData:
+        constructor = getattr(usc.UncertainData, self.given.constructor)
+        data: usc.UncertainData = constructor(**self.given.arguments)
+        return data
+
+    def fit(self, function: Callable[..., Any], *args: Any, **options: Any) -> tuple[Any, Any]:
+        """The data, and the result of `function` on it. Points are passed as a plain array."""
+        data = self.given.means if self.given.constructor == "from_points" else self.build()
+        options |= {"random_state": 0, "n_threads": self.threads, "progress": False}
+        return data, self.timed("fit", lambda: function(data, *args, **options))
+
+    def use(self, data: Any, result: Any) -> None:
+        """Time and check what users do with a result."""
+        if hasattr(result, "predict"):
+            same = np.mean(self.timed("predict", lambda: result.predict(data)) == result.labels)
+            require(same >= 0.95, f"predict repeats {same:.1%} of the labels")
+        frame = self.timed("to_frame", result.to_frame)
+        require(np.array_equal(frame["label"], result.labels), "to_frame changes the labels")
+
+    def require_recovery(self, result: Any, *, complete_only: bool = False) -> None:
+        left_out = complete_only & np.isnan(self.given.means).any(axis=1)
+        score = usc.metrics.class_f1(np.where(left_out, -1, self.given.labels), result)
+        require(score >= 0.9, f"F1 is {score:.3f}")
+
+
+def construct(case: Case) -> None:
+    data = case.timed("fit", case.build)
+    require(np.nanmax(np.abs(data.mean - case.given.means)) < 5, "the means have moved")
+
+
+def from_frame(case: Case) -> None:
+    data = case.build()
+    names = list(data.feature_names)
+    frame = pd.DataFrame(np.hstack([data.mean, data.std]), columns=names + [f"{x}e" for x in names])
+    read = case.timed("fit", lambda: usc.UncertainData.from_frame(frame, names, "{}e"))
+    require(np.array_equal(read.std, data.std, equal_nan=True), "the errors have changed")
+
+
+def standardize(case: Case) -> None:
+    mean = case.timed("fit", case.build().standardize).mean
+    require(np.abs(np.nanmean(mean, axis=0)).max() < 0.05, "the columns are not centered")
+
+
+def sample(case: Case) -> None:
+    data = case.build()
+    draws = case.timed("fit", lambda: data.sample(2, 0))
+    require(np.nanmax(np.abs(draws[:, 0] - data.mean)) < 5, "a draw is far from its pdf")
+
+
+def subspace(case: Case, function: Callable[..., Any], *args: Any) -> None:
+    data, result = case.fit(function, *args)
+    case.use(data, result)
+    case.require_recovery(result)
+
+
+def proclus(case: Case) -> None:
+    subspace(case, usc.proclus, CLUSTERS, relevant_columns(case.given.means.shape[1]))
+
+
+def centers(case: Case, function: Callable[..., Any], **options: Any) -> None:
+    """The centers must cost about as little as the planted ones, and no less than the bound."""
+    data, result = case.fit(function, CLUSTERS, **options)
+    case.use(data, result)
+    labels = case.given.labels if result.assigned else None
+    planted = usc.expected_cost(
+        data, case.given.centers, result.objective, labels=labels, random_state=0
+    )
+    # The guaranteed methods choose among the data's locations, which can cost twice as much.
+    most = 1.03 * planted * (1 if result.center_indices is None else 2)
+    require(result.cost <= most, f"costs {result.cost / planted:.3f} times the planted centers")
+    require((result.lower_bound or 0) <= most, "the lower bound is too high")
+
+
+def expected_cost(case: Case, objective: str) -> None:
+    """Distance is convex, so the cost is at least that of the means. The errors are small."""
+    given = case.given
+    _, cost = case.fit(usc.expected_cost, given.centers, objective, labels=given.labels)
+    distances = np.sqrt(np.nansum((given.means - given.centers[given.labels]) ** 2, axis=1))
+    of_means = {"means": distances @ distances, "median": distances.sum()}.get(
+        objective, distances.max()
+    )
+    most = np.inf if np.isnan(given.means).any() else 1.5 * of_means
+    require(0.8 * of_means <= cost <= most, f"{cost:.6g}, but the means cost {of_means:.6g}")
+
+
+def fdbscan(case: Case) -> None:
+    """`eps` is set the usual way, at the knee of the distances to the tenth neighbour."""
+    means = case.given.means
+    own = means[(case.given.labels == 0) & ~np.isnan(means).any(axis=1)]
+    own = own if len(own) > 10 else np.nan_to_num(means - case.given.centers[case.given.labels])
+    norms = np.einsum("ij,ij->i", own, own)
+    tenth = [np.partition(norms - 2 * own @ x + x @ x, 10)[10] for x in own[:50]]
+    errors = 0 if case.given.constructor == "from_points" else 0.25 * means.shape[1]
+    data, result = case.fit(usc.fdbscan, float(np.sqrt(np.quantile(tenth, 0.95) + errors)))
+    case.use(data, result)
+    case.require_recovery(result.labels, complete_only=True)
+
+
+def stability(case: Case) -> None:
+    def cluster(world: Any) -> Any:
+        return np.nan_to_num(world[:, 0] // 20).astype(np.int64)
+
+    _, result = case.fit(usc.stability, cluster, n_worlds=10)
+    case.timed("to_frame", result.to_frame)
+    case.require_recovery(result.labels)
+
+
+def metrics(case: Case) -> None:
+    labels = case.given.labels
+    score = case.timed("fit", lambda: usc.metrics.class_f1(labels, labels // 2))
+    require(abs(score - (4 * 2 / 3 + 1) / 5) < 0.01, f"F1 is {score:.3f}")
+
+
+CALLS: dict[str, Callable[[Case], None]] = {
+    "construct": construct,
+    "from_frame": from_frame,
+    "standardize": standardize,
+    "sample": sample,
+    "subspace_clustering": lambda case: subspace(case, usc.subspace_clustering),
+    "hypercube_clustering": lambda case: subspace(case, usc.hypercube_clustering, 6),
+    "proclus": proclus,
+    "k_means": partial(centers, function=usc.k_means),
+    "k_means_unassigned": partial(centers, function=usc.k_means, assigned=False),
+    "k_median": partial(centers, function=usc.k_median),
+    "k_median_certified": partial(centers, function=usc.k_median, certify=True),
+    "k_center": partial(centers, function=usc.k_center),
+    "k_center_bicriteria": partial(centers, function=usc.k_center_bicriteria),
+    "k_center_constant_factor": partial(centers, function=usc.k_center_constant_factor),
+    "expected_median": partial(expected_cost, objective="median"),
+    "expected_center": partial(expected_cost, objective="center"),
+    "fdbscan": fdbscan,
+    "stability": stability,
+    "metrics": metrics,
+}
