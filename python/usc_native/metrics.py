@@ -86,6 +86,7 @@ def class_f1(classes: Any, found: Any) -> float:
     if n_first is not None and n_second is not None and n_first != n_second:
         raise ValueError(f"classes has {n_first:,} objects, but found has {n_second:,}")
     one_column = [np.zeros(1, dtype=np.int64)]
+    first, second = _renumbered(first, second)
     return _core.evaluation.f1_scores(
         (first, one_column * len(first)), (second, one_column * len(second)), _core.Run()
     ).recall
@@ -127,8 +128,18 @@ def _lists(name: str, clustering: Any) -> _Lists:
     )
 
 
+def _renumbered(a: list[Ints], b: list[Ints]) -> tuple[list[Ints], list[Ints]]:
+    """Sparse numbers, such as ids, as ranks: the core's memory follows the largest."""
+    sets = [s for s in a + b if len(s)]
+    if max((s[-1] for s in sets), default=0) <= 8 * sum(map(len, sets)) + 1024:
+        return a, b
+    used = np.unique(np.concatenate(sets))
+    return [np.searchsorted(used, s) for s in a], [np.searchsorted(used, s) for s in b]
+
+
 def _arguments(hidden: Clustering, found: Clustering) -> tuple[_Lists, _Lists, _core.Run]:
-    return _lists("hidden", hidden), _lists("found", found), _core.Run()
+    objects, dimensions = map(_renumbered, _lists("hidden", hidden), _lists("found", found))
+    return (objects[0], dimensions[0]), (objects[1], dimensions[1]), _core.Run()
 
 
 def _groups(name: str, clustering: Any) -> tuple[list[Ints], int | None]:

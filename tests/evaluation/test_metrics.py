@@ -87,3 +87,12 @@ def test_bad_clusterings_are_named():
         metrics.rnia([], [([1], [True])])
     with pytest.raises(ValueError, match="classes has 2 objects, but found has 3"):
         metrics.class_f1([0, 1], [0, 1, 1])
+
+
+def test_sparse_numbers_score_like_dense_ones():
+    def clusters(step):
+        hidden = [(np.array([0, 1, 2]) * step, np.array([0, 3]) * step)]
+        return hidden, [(np.array([1, 2, 3]) * step, np.array([3]) * step)]
+
+    for score in (usc.metrics.rnia, usc.metrics.e4sc, usc.metrics.class_f1):
+        assert score(*clusters(700_000_000)) == score(*clusters(1))
