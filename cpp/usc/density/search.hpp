@@ -49,6 +49,7 @@ class Search {
   private:
     // Pairs that need a test wait, as pairs that need none often make them irrelevant.
     static constexpr size_t most_doubtful = 512;
+    static constexpr size_t few_places = 6;
     static constexpr size_t columns_between_checkpoints = 1 << 14;
 
     void visit(size_t index, LeafMask places) {
@@ -56,8 +57,7 @@ class Search {
         if (!places) return;
         count_work();
         const Tree::Node& node = tree_.nodes()[index];
-        places &= kernels_.near_box(tree_.table(leaf_), columns_, tree_.low(index),
-                                    tree_.high(index), node.reach, index_.neighbourhood.radius);
+        places = near_node(index, places);
         if (!places) return;
         if (node.is_leaf()) {
             for_each_place(places, [&](size_t place) { scan(place, node.first_leaf); });
@@ -66,6 +66,25 @@ class Search {
         const bool before = node.first_leaf < leaf_;
         visit(node.left + before, places);
         visit(node.left + !before, places);
+    }
+
+    // Far from home only a leaf's few loneliest objects are still searching. In many columns,
+    // testing them one by one is cheaper than testing the leaf.
+    LeafMask near_node(size_t node, LeafMask places) const {
+        const double *table = tree_.table(leaf_), *low = tree_.low(node), *high = tree_.high(node);
+        const double reach = tree_.nodes()[node].reach;
+        const simd::Radius radius = index_.neighbourhood.radius;
+        LeafMask others = places;
+        for (size_t i = 0; i < few_places; ++i) others &= others - 1;
+        if (others || columns_ < simd::least_lone_columns)
+            return places & kernels_.near_box(table, columns_, low, high, reach, radius);
+        for_each_place(places, [&](size_t place) {
+            const double* mean = index_.objects.mean.row(tree_.row(leaf_ * leaf_size + place));
+            const double own = table[simd::reach_row * leaf_size + place];
+            if (!kernels_.lone_near_box(mean, columns_, low, high, own, reach, radius))
+                places &= ~(LeafMask{1} << place);
+        });
+        return places;
     }
 
     void scan(size_t place, size_t leaf) {

@@ -45,10 +45,16 @@ struct DrawnObject {
 };
 constexpr std::size_t draws_per_step = 32;
 
+constexpr std::size_t least_lone_columns = 8;
+
 struct DensityKernels {
     /// The objects of a leaf that may have a neighbour with its mean in a box and at most `reach`.
     LeafMask (*near_box)(const double* leaf, std::size_t columns, const double* low,
                          const double* high, double reach, Radius radius);
+
+    /// The same for one object, given its mean in at least `least_lone_columns` columns.
+    bool (*lone_near_box)(const double* mean, std::size_t columns, const double* low,
+                          const double* high, double own_reach, double reach, Radius radius);
 
     /// The neighbours in a leaf of the object whose rows begin at `object` in any leaf.
     Screening (*screen)(const double* leaf, std::size_t columns, const double* object,

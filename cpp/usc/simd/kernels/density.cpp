@@ -1,5 +1,7 @@
 #include "usc/simd/density.hpp"
 
+#include <type_traits>
+
 #include "usc/simd/vectors.hpp"
 
 namespace usc::simd {
@@ -26,7 +28,10 @@ LeafMask mask_where(Condition holds) {
 }
 
 /// At least the hypotenuse and at most 9% more, without a square root.
-Doubles hypotenuse_bound(Doubles a, Doubles b) { return max(a, b) + 0.4143 * min(a, b); }
+template <class T>
+T hypotenuse_bound(T a, T b) {
+    return max(a, b) + 0.4143 * min(a, b);
+}
 
 /// Sums the squares of `gap(column, means)`, and returns where the objects may be neighbours. The
 /// sums are complete unless that is nowhere.
@@ -56,6 +61,25 @@ LeafMask near_box(const double* leaf, size_t columns, const double* low, const d
     return within_reach(leaf, columns, reach, radius, squares, [&](size_t j, Doubles means) {
         return means - min(max(means, broadcast<Doubles>(low[j])), broadcast<Doubles>(high[j]));
     });
+}
+
+bool lone_near_box(const double* mean, size_t columns, const double* low, const double* high,
+                   double own_reach, double reach, Radius radius) {
+    const auto add = [&](auto& sum, size_t j) {
+        using T = std::remove_reference_t<decltype(sum)>;
+        const T value = load<T>(mean + j);
+        const T gap = (value - min(max(value, load<T>(low + j)), load<T>(high + j))) * radius.scale;
+        sum += gap * gap;
+    };
+    Doubles squares{};
+    double square = 0;
+    size_t j = 0;
+    for (; j + double_lanes <= columns; j += double_lanes) add(squares, j);
+    for (; j < columns; ++j) add(square, j);
+    for (size_t lane = 0; lane < double_lanes; ++lane) square += squares[lane];
+    // The order of this sum differs from `screen`'s, so it must err on the side of a closer look.
+    const double limit = (radius.scaled + hypotenuse_bound(own_reach, reach)) * (1 + 1e-9);
+    return square <= limit * limit;
 }
 
 Screening screen(const double* leaf, size_t columns, const double* object, Radius radius) {
@@ -146,7 +170,7 @@ size_t count_near(const float* offset, size_t columns, const bool* uniform,
 
 template <>
 const DensityKernels& compiled_kernels<DensityKernels, this_backend>() {
-    static constexpr DensityKernels table{near_box, screen, weigh_near, count_near};
+    static constexpr DensityKernels table{near_box, lone_near_box, screen, weigh_near, count_near};
     return table;
 }
 
