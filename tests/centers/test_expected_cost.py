@@ -62,6 +62,16 @@ def test_gaussian_distance_is_exact():
     assert cost == pytest.approx(2 * stats.rice.mean(1.5) + 0.4 * 0.5 * stats.chi.mean(2), rel=1e-9)
 
 
+@pytest.mark.parametrize("d", [1, 2, 17, 300])
+@pytest.mark.parametrize("gap", [0, 0.3, 3, 20])
+def test_gaussian_distance_in_any_dimension(d, gap):
+    data = usc.UncertainData.from_gaussian(np.full((1, d), gap / np.sqrt(d)), 1.0)
+    # The noncentral chi distribution is a Poisson mixture of central ones.
+    terms = np.arange(1000)
+    expected = stats.poisson.pmf(terms, gap**2 / 2) @ stats.chi.mean(d + 2 * terms)
+    assert usc.expected_cost(data, np.zeros((1, d)), "median") == pytest.approx(expected, rel=1e-9)
+
+
 def test_singular_covariance_is_exact():
     data = usc.UncertainData.from_gaussian([[1.0, 1.0]], cov=[[1.0, 1.0], [1.0, 1.0]])
     expected = np.sqrt(2) * stats.foldnorm.mean(1)
@@ -134,3 +144,17 @@ def test_bad_arguments(arguments, message):
         usc.expected_cost(
             [[0, 0], [100, 0]], **{"centers": [[0, 0]], "objective": "median"} | arguments
         )
+
+
+@pytest.mark.parametrize("p", [1e-9, 1e-3, 1.0])
+def test_expected_maximum_over_many_blocks(p):
+    rng = np.random.default_rng(0)
+    samples, weights = rng.normal(size=(20_000, 2, 1)), rng.uniform(0, p / 2, (20_000, 2))
+    order = np.argsort(-np.abs(samples).ravel())
+    distances, chances = np.abs(samples).ravel()[order], weights.ravel()[order]
+    # An object's nearer atom can only appear if its farther one has not.
+    earlier = np.where(np.abs(samples) < np.abs(samples[:, ::-1]), weights[:, ::-1, None], 0)
+    log_none = np.cumsum(np.log1p(-chances / (1 - earlier.ravel()[order])))
+    expected = -np.expm1(log_none) @ -np.diff(distances, append=0)
+    data = usc.UncertainData.from_samples(samples, weights)
+    assert usc.expected_cost(data, [[0.0]], "center") == pytest.approx(expected, rel=1e-9)

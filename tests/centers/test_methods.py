@@ -226,3 +226,29 @@ def test_k_center_labels_gaussians_by_their_fourth_power_of_distance():
         for a, b in np.ndindex(3, 3)
     )
     assert np.array_equal(result.predict(Data.from_gaussian(mean, std)), powers.argmin(axis=1))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_k_center_is_no_worse_than_k_means_where_errors_swamp_the_clusters(seed):
+    data = usc.UncertainData.from_gaussian(np.random.default_rng(seed).normal(size=(500, 2)), 5.0)
+    means = usc.k_means(data, 5, random_state=seed)
+    rival = usc.expected_cost(data, means.centers, "center", labels=means.labels, random_state=seed)
+    assert usc.k_center(data, 5, random_state=seed).cost <= rival * (1 + 1e-6)
+
+
+@pytest.mark.parametrize(("metric", "order"), [("euclidean", 2), ("manhattan", 1)])
+def test_labels_settled_by_the_means_have_the_least_expected_distance(metric, order):
+    rng = np.random.default_rng(0)
+    samples = rng.normal(size=(3000, 1, 3)) + rng.standard_t(2, (3000, 6, 3)) * 0.2
+    data = usc.UncertainData.from_samples(samples)
+    result = usc.k_median(data[:100], 4, metric=metric, n_init=1, random_state=0)
+    distances = np.linalg.norm(samples[:, :, None] - result.centers, order, axis=3)
+    assert np.array_equal(result.predict(data), distances.mean(axis=1).argmin(axis=1))
+
+
+@pytest.mark.parametrize("method", [usc.k_means, usc.k_center])
+def test_progress_counts_the_starts(method):
+    points = np.random.default_rng(0).normal(size=(2000, 4))
+    totals = set()
+    method(points, 8, n_init=6, random_state=0, progress=lambda _, total: totals.add(total))
+    assert totals == {6}

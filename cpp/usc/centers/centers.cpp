@@ -1,10 +1,14 @@
 #include "usc/centers/centers.hpp"
 
+#include <mutex>
+
 #include "usc/centers/instance.hpp"
 #include "usc/centers/max_bound.hpp"
 #include "usc/centers/max_objective.hpp"
 #include "usc/centers/sum_bound.hpp"
 #include "usc/centers/weighted_k_means.hpp"
+#include "usc/support/parallel.hpp"
+#include "usc/support/step.hpp"
 
 namespace usc::centers {
 namespace {
@@ -13,12 +17,26 @@ MeansFit best_means(MatrixView points, const double* weights, const Request& req
     const size_t k = std::min(request.k, points.rows);
     const size_t work = 30 * points.rows * (k + 10) * (points.columns + 4) + 100000;
     const size_t starts = request.starts ? request.starts : steps_within(4e9, work, 1, 30);
-    MeansFit best = weighted_k_means(points, weights, k, run.seed(), run);
-    Random seeds(run.seed(), 3);
-    for (size_t start = 1; start < starts; ++start) {
-        MeansFit other = weighted_k_means(points, weights, k, seeds.bits(), run);
-        if (other.cost < best.cost) best = std::move(other);
-    }
+    if (starts == 1) return weighted_k_means(points, weights, k, run.seed(), run);
+    std::vector<std::uint64_t> seeds{run.seed()};
+    for (Random random(run.seed(), 3); seeds.size() < starts;) seeds.push_back(random.bits());
+    run.plan(starts);
+    MeansFit best;
+    size_t best_start = starts;
+    std::mutex lock;
+    // Small descents run side by side. Large ones share out their passes, and hold more memory.
+    const bool small = starts >= 4 && points.rows * points.columns <= 1 << 20;
+    parallel_blocks(run, starts, small ? 1 : starts, [&](size_t begin, size_t end, size_t) {
+        for (size_t start = begin; start < end; ++start) {
+            Run step = step_of(run);
+            MeansFit fit = weighted_k_means(points, weights, k, seeds[start], step);
+            run.advance();
+            const std::lock_guard guard(lock);
+            if (best_start == starts ||
+                std::pair(fit.cost, start) < std::pair(best.cost, best_start))
+                best = std::move(fit), best_start = start;
+        }
+    });
     return best;
 }
 
@@ -49,7 +67,7 @@ Fit solve_sums(const Objects& objects, const MissingValues& missing, const Reque
     }
     Choice best;
     if (objective == Objective::means && !problem.candidates) {
-        MeansFit fit = best_means(cloud.places().view(), cloud.weights().data(), request, run);
+        MeansFit fit = best_means(cloud.places(run).view(), cloud.weights().data(), request, run);
         best = {Sites::anywhere(std::move(fit.centers)), fit.cost};
     } else {
         best = search_sums(problem, request.starts, run);
@@ -57,6 +75,26 @@ Fit solve_sums(const Objects& objects, const MissingValues& missing, const Reque
     const auto bound =
         certify ? std::optional(bound_sums(problem, best, instance.goal(), run)) : std::nullopt;
     return instance.finish(best, bound, request.k);
+}
+
+// Where errors swamp the clusters, or probabilities are tiny, k-means centers are about the best
+// for k-center too. Returns those of `k_means` if the cloud cannot rule them out.
+std::optional<Choice> rival_means(const Objects& objects, const MissingValues& missing,
+                                  const Instance& instance, const Request& request, double cost,
+                                  Run& whole) {
+    Run run = step_of(whole);
+    const Centroids centroids(objects, missing, run);
+    MaxObjective objective(instance.cloud(), run);
+    const auto close = [&](const MeansFit& fit) -> std::optional<Choice> {
+        Choice choice =
+            objective.evaluate(Sites::anywhere(instance.space().embed_centers(fit.centers.view())));
+        if (choice.cost > (instance.sampled() ? 1.1 : 1.03) * cost) return std::nullopt;
+        return choice;
+    };
+    Request once = request, usual = request;
+    once.starts = 1, usual.starts = 0;
+    if (!close(best_means(centroids.means(), objects.presence, once, run))) return std::nullopt;
+    return close(best_means(centroids.means(), objects.presence, usual, run));
 }
 
 }  // namespace
@@ -80,6 +118,7 @@ Fit k_center(const Objects& objects, const Request& request, Run& run) {
     const Instance instance(objects, missing, request, Objective::center, run);
     const MaxProblem problem{instance.cloud(), instance.candidates(), instance.k()};
     Choice best;
+    std::optional<Choice> rival;
     if (const auto all = instance.everywhere()) {
         MaxObjective objective(problem.cloud, run);
         best = objective.evaluate(*all);
@@ -90,10 +129,16 @@ Fit k_center(const Objects& objects, const Request& request, Run& run) {
         const bool revise = !problem.candidates && (request.assigned || problem.k == 1);
         if (const auto larger = revise ? instance.larger_sample() : std::nullopt)
             best = MaxObjective(problem.cloud, run).evaluate(revise_on(*larger, best.centers, run));
+        if (!problem.candidates && request.metric == Metric::euclidean && best.cost > 0)
+            rival = rival_means(objects, missing, instance, request, best.cost, run);
     }
     const auto bound =
         request.certify ? std::optional(bound_max(problem, best, run)) : std::nullopt;
-    return instance.finish(best, bound, request.k);
+    Fit fit = instance.finish(best, bound, request.k);
+    if (!rival) return fit;
+    // Sampled costs use the same draws, so their difference is much surer than either.
+    Fit other = instance.finish(std::move(*rival), bound, request.k);
+    return other.cost.value < fit.cost.value ? std::move(other) : std::move(fit);
 }
 
 }  // namespace usc::centers

@@ -34,15 +34,16 @@ double manhattan(const Objects& objects, size_t i, const double* center) {
 }
 
 // For Q = |X - center|^2 with mean 1 and Laplace transform M, E sqrt(Q) is
-// 1 + integral of (exp(-t) - M(t)) t^(-3/2) dt / (2 sqrt(pi)). In ln t the integrand is smooth and
-// falls exponentially at both ends, so the trapezoid rule is exact to about 1e-10.
+// 1 + integral of (exp(-t) - M(t)) t^(-3/2) dt / (2 sqrt(pi)). With ln t = v - exp(-v - 3) the
+// integrand is smooth and falls fast at both ends, so the trapezoid rule is exact to about 1e-10.
 class GaussianDistance {
   public:
     explicit GaussianDistance(const Objects& objects)
         : objects_(objects), gaps_(objects.dimensions()), variances_(objects.dimensions()) {
-        for (double u = -14; u <= 23; u += step) {
-            const double t = std::exp(u);
-            nodes_.push_back({t, std::exp(-t), step / (2 * root_pi * std::sqrt(t))});
+        for (size_t n = 0; n < node_count; ++n) {
+            const double v = first_node + step * static_cast<double>(n), squeeze = std::exp(-v - 3);
+            const double t = std::exp(v - squeeze);
+            nodes_[n] = {t, std::exp(-t), step * (1 + squeeze) / (2 * root_pi * std::sqrt(t))};
         }
     }
 
@@ -62,23 +63,46 @@ class GaussianDistance {
         }
         if (objects_.densities.factors) rotate_to_principal_axes(i, unit);
         double sum = 1;
-        for (const Node& node : nodes_) {
-            const double t = node.t / mean_square;
-            double product = 1, exponent = 0;
-            for (size_t j = 0; j < d; ++j) {
-                const double spread = 1 + 2 * t * variances_[j];
-                product *= spread;
-                exponent += gaps_[j] * gaps_[j] / spread;
-            }
-            const double transform = std::exp(-t * exponent) / std::sqrt(product);
-            sum += (node.exponential - transform) * node.weight;
-            if (transform * node.weight < 1e-12) break;
+        for (const Node* node = nodes_; node < nodes_ + node_count; node += batch) {
+            double t[batch], transforms[batch];
+            for (size_t b = 0; b < batch; ++b) t[b] = node[b].t / mean_square;
+            transform(t, transforms);
+            for (size_t b = 0; b < batch; ++b)
+                sum += (node[b].exponential - transforms[b]) * node[b].weight;
+            if (transforms[batch - 1] * node[batch - 1].weight < 1e-12) break;
         }
         return unit * std::sqrt(mean_square) * sum;
     }
 
   private:
-    static constexpr double step = 0.4;
+    static constexpr double first_node = -5.2, step = 0.4;
+    static constexpr size_t node_count = 72, batch = 4;
+
+    // M at a few points side by side. A run of columns shares one division: each factor is below
+    // 1e11, so their common denominator cannot overflow.
+    void transform(const double* t, double* out) const {
+        using Pair = double __attribute__((vector_size(16)));
+        constexpr size_t run = 16, pairs = batch / 2;
+        const Pair twice[pairs] = {{2 * t[0], 2 * t[1]}, {2 * t[2], 2 * t[3]}};
+        Pair product[pairs] = {{1, 1}, {1, 1}}, exponent[pairs] = {};
+        for (size_t first = 0; first < gaps_.size(); first += run) {
+            Pair above[pairs] = {}, below[pairs] = {{1, 1}, {1, 1}};
+            for (size_t j = first; j < std::min(first + run, gaps_.size()); ++j) {
+                for (size_t p = 0; p < pairs; ++p) {
+                    const Pair spread = 1 + twice[p] * variances_[j];
+                    above[p] = above[p] * spread + gaps_[j] * gaps_[j] * below[p];
+                    below[p] *= spread;
+                }
+            }
+            for (size_t p = 0; p < pairs; ++p) {
+                exponent[p] += above[p] / below[p];
+                product[p] *= below[p];
+            }
+        }
+        for (size_t b = 0; b < batch; ++b)
+            out[b] = std::exp(-t[b] * exponent[b / 2][b % 2]) / std::sqrt(product[b / 2][b % 2]);
+    }
+
     struct Node {
         double t, exponential, weight;
     };
@@ -104,7 +128,7 @@ class GaussianDistance {
 
     const Objects& objects_;
     std::vector<double> gaps_, variances_;
-    std::vector<Node> nodes_;
+    Node nodes_[node_count];
 };
 
 }  // namespace
@@ -135,7 +159,7 @@ std::optional<double> exact_distance_sum(const Objects& objects, Metric metric, 
 Labels fourth_power_labels(const Objects& objects, const Space& space, const Matrix& centers,
                            Run& run) {
     const size_t d = objects.dimensions();
-    Labels labels(objects.size());
+    auto labels = large_vector<Labels>(objects.size());
     parallel_blocks(
         run, objects.size(), block_size(centers.rows * d), [&](size_t begin, size_t end, size_t) {
             std::vector<double> mean(d), variances(d);
@@ -159,6 +183,39 @@ Labels fourth_power_labels(const Objects& objects, const Space& space, const Mat
             }
         });
     return labels;
+}
+
+void label_clear_cases(const Objects& objects, size_t begin, size_t end, const Space& space,
+                       const Matrix& centers, double margin, std::int64_t* labels) {
+    const size_t count = end - begin, d = objects.dimensions();
+    Cloud means(space.metric(), d, numbers_below(count + 1), false);
+    std::vector<double> place(d), nearest(count, HUGE_VAL), second = nearest;
+    for (size_t i = 0; i < count; ++i) {
+        space.embed(objects.mean.row(begin + i), place.data());
+        means.set(i, place.data(), 1);
+    }
+    Column distances(padded(count));
+    for (size_t c = 0; c < centers.rows; ++c) {
+        means.distances(centers.row(c), 0, distances.size(), distances.data());
+        for (size_t i = 0; i < count; ++i) {
+            second[i] = std::min(second[i], std::max(nearest[i], distances[i]));
+            labels[begin + i] =
+                distances[i] < nearest[i] ? static_cast<std::int64_t>(c) : labels[begin + i];
+            nearest[i] = std::min(nearest[i], distances[i]);
+        }
+    }
+    const bool manhattan = space.metric() == Metric::manhattan;
+    const double per_unit = space.embed_cost(1, 0);
+    for (size_t i = 0; i < count; ++i) {
+        double sum = 0;
+        for (size_t j = 0; j < d; ++j) {
+            const double error = objects.std(begin + i, j) * per_unit;
+            sum += manhattan ? error : error * error;
+        }
+        // A missing value makes this NaN, and so the case unclear.
+        const double worst = nearest[i] + margin * (manhattan ? sum : std::sqrt(sum));
+        if (!(worst + 1e-9 < second[i])) labels[begin + i] = -1;
+    }
 }
 
 }  // namespace usc::centers

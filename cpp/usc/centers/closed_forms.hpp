@@ -17,4 +17,10 @@ std::optional<double> exact_distance_sum(const Objects& objects, Metric metric, 
 Labels fourth_power_labels(const Objects& objects, const Space& space,
                            const Matrix& embedded_centers, Run& run);
 
+/// Labels the objects from `begin` to `end` whose mean is nearest to one center by more than
+/// `margin` times their typical error, and gives the others -1. Under a norm, such an object is
+/// also nearest to it on average: by convexity no center is nearer to it than to its mean.
+void label_clear_cases(const Objects& objects, size_t begin, size_t end, const Space& space,
+                       const Matrix& centers, double margin, std::int64_t* labels);
+
 }  // namespace usc::centers

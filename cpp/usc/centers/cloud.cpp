@@ -17,8 +17,8 @@ constexpr size_t chunk = 256;
 template <class Costs>
 void cheapest(size_t count, size_t work, const Matrix& centers, Labels& labels, Column& best,
               Run& run, Costs costs) {
-    labels.assign(padded(count), 0);
-    best.assign(padded(count), HUGE_VAL);
+    labels = large_vector<Labels>(padded(count));
+    best = large_vector<Column>(padded(count), HUGE_VAL);
     const auto& kernels = site_kernels();
     const size_t work_each = divide_up(work * centers.rows, std::max<size_t>(count, 1));
     const size_t block = padded(48 * block_size(work_each));
@@ -45,7 +45,10 @@ Cloud::Cloud(Metric metric, size_t dimensions, std::vector<size_t> offsets, bool
       assigned_(assigned),
       offsets_(std::move(offsets)),
       tiles_(padded(atoms()) * dimensions),
-      weights_(padded(atoms())) {}
+      weights_(large_vector<Column>(padded(atoms()))) {
+    if (atoms() % site_tile)
+        std::fill_n(&tiles_[index(padded(atoms()) - site_tile, 0)], site_tile * dimensions, 0.0);
+}
 
 Cloud::Cloud(Metric metric, MatrixView places, const double* weights)
     : Cloud(metric, places.columns, numbers_below(places.rows + 1), false) {
@@ -58,7 +61,7 @@ double Cloud::mass(size_t object) const {
 
 Column Cloud::client_masses() const {
     if (!grouped()) return weights_;
-    Column masses(padded(objects()));
+    auto masses = large_vector<Column>(padded(objects()));
     for (size_t i = 0; i < objects(); ++i) masses[i] = mass(i);
     return masses;
 }
@@ -67,14 +70,11 @@ void Cloud::get(size_t atom, double* place) const {
     for (size_t j = 0; j < dimensions_; ++j) place[j] = at(atom, j);
 }
 
-void Cloud::set(size_t atom, const double* place, double weight) {
-    for (size_t j = 0; j < dimensions_; ++j) tiles_[index(atom, j)] = place[j];
-    weights_[atom] = weight;
-}
-
-Matrix Cloud::places() const {
-    Matrix rows(atoms(), dimensions_);
-    for (size_t atom = 0; atom < atoms(); ++atom) get(atom, rows.row(atom));
+Matrix Cloud::places(Run& run) const {
+    Matrix rows = large_matrix(atoms(), dimensions_);
+    parallel_blocks(run, atoms(), block_size(dimensions_), [&](size_t begin, size_t end, size_t) {
+        for (size_t atom = begin; atom < end; ++atom) get(atom, rows.row(atom));
+    });
     return rows;
 }
 
@@ -130,14 +130,17 @@ size_t Cloud::site_work() const {
 double Cloud::distance(size_t atom, const double* site) const {
     if (metric_ == Metric::given) return at(atom, static_cast<size_t>(*site));
     const double* x = &tiles_[index(atom, 0)];
-    double sum = 0;
-    for (size_t j = 0; j < dimensions_; ++j) {
-        const double gap = std::abs(x[j * site_tile] - site[j]);
-        sum = metric_ == Metric::chebyshev ? std::max(sum, gap)
-                                           : sum + (metric_ == Metric::manhattan ? gap : gap * gap);
-    }
-    if (metric_ == Metric::haversine) return 2 * std::asin(std::min(1.0, std::sqrt(sum) / 2));
-    return metric_ == Metric::euclidean ? std::sqrt(sum) : sum;
+    const auto fold = [&](auto add) {
+        double sum = 0;
+        for (size_t j = 0; j < dimensions_; ++j) sum = add(sum, x[j * site_tile] - site[j]);
+        return sum;
+    };
+    if (metric_ == Metric::manhattan)
+        return fold([](double sum, double gap) { return sum + std::abs(gap); });
+    if (metric_ == Metric::chebyshev)
+        return fold([](double sum, double gap) { return std::max(sum, std::abs(gap)); });
+    const double chord = std::sqrt(fold([](double sum, double gap) { return sum + gap * gap; }));
+    return metric_ == Metric::euclidean ? chord : 2 * std::asin(std::min(1.0, chord / 2));
 }
 
 void Cloud::distances(const double* site, size_t first, size_t count, double* out) const {
@@ -228,8 +231,8 @@ Reach reach(const Cloud& cloud, const Matrix& centers, const std::int64_t* objec
                  });
         return result;
     }
-    result.labels.resize(cloud.atoms());
-    result.distances.resize(padded(cloud.atoms()));
+    result.labels = large_vector<Labels>(cloud.atoms());
+    result.distances = large_vector<Column>(padded(cloud.atoms()));
     const size_t block = 16 * block_size(divide_up(cloud.site_work(), cloud.objects()));
     parallel_blocks(run, cloud.objects(), block, [&](size_t begin, size_t end, size_t) {
         for (size_t i = begin; i < end; ++i) {
@@ -243,8 +246,15 @@ Reach reach(const Cloud& cloud, const Matrix& centers, const std::int64_t* objec
     return result;
 }
 
+Matrix large_matrix(size_t rows, size_t columns) {
+    Matrix matrix(0, columns);
+    matrix.rows = rows;
+    matrix.values = large_vector<std::vector<double>>(rows * columns);
+    return matrix;
+}
+
 std::vector<size_t> numbers_below(size_t count) {
-    std::vector<size_t> numbers(count);
+    auto numbers = large_vector<std::vector<size_t>>(count);
     std::iota(numbers.begin(), numbers.end(), size_t{0});
     return numbers;
 }

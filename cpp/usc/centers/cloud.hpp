@@ -7,6 +7,7 @@
 #include "usc/simd/dispatch.hpp"
 #include "usc/simd/sites.hpp"
 #include "usc/support/aligned.hpp"
+#include "usc/support/buffer.hpp"
 
 namespace usc::centers {
 
@@ -30,7 +31,7 @@ struct Shape {
 /// A *client* is what gets a center: an object if the problem is assigned, otherwise an atom.
 class Cloud {
   public:
-    /// Object i owns the atoms from `offsets[i]` up to `offsets[i + 1]`, which start as zeros.
+    /// Object i owns the atoms from `offsets[i]` up to `offsets[i + 1]`, which must all be `set`.
     Cloud(Metric metric, size_t dimensions, std::vector<size_t> offsets, bool assigned);
     /// An object at each row.
     Cloud(Metric metric, MatrixView places, const double* weights);
@@ -54,9 +55,13 @@ class Cloud {
     const Column& weights() const { return weights_; }
     double at(size_t atom, size_t j) const { return tiles_[index(atom, j)]; }
     void get(size_t atom, double* place) const;
-    void set(size_t atom, const double* place, double weight);
+    void set(size_t atom, const double* place, double weight) {
+        double* x = &tiles_[index(atom, 0)];
+        for (size_t j = 0; j < dimensions_; ++j) x[j * simd::site_tile] = place[j];
+        weights_[atom] = weight;
+    }
     /// A row per atom.
-    Matrix places() const;
+    Matrix places(Run& run) const;
     /// A box that holds some best set of centers, if they may be anywhere.
     Box bounds() const;
 
@@ -88,7 +93,8 @@ class Cloud {
     size_t dimensions_;
     bool assigned_;
     std::vector<size_t> offsets_;
-    Column tiles_, weights_;
+    Buffer<double> tiles_;
+    Column weights_;
 };
 
 /// Each client's cheapest center, and its expected cost there.
@@ -108,6 +114,9 @@ struct Reach {
 
 /// Atoms go to their object's center or, if `object_labels` is null, to the nearest.
 Reach reach(const Cloud& cloud, const Matrix& centers, const std::int64_t* object_labels, Run& run);
+
+/// A matrix of zeros that may have as many rows as the data.
+Matrix large_matrix(size_t rows, size_t columns);
 
 /// The numbers from 0 to `count` - 1.
 std::vector<size_t> numbers_below(size_t count);

@@ -39,6 +39,9 @@ struct Discretizer::Plan {
     size_t draws;  ///< 0 lists every combination of the missing values.
     std::uint64_t seed;
     bool conditional;
+    const size_t* chosen = nullptr;  ///< The objects to take, if not all.
+
+    size_t object(size_t position) const { return chosen ? chosen[position] : position; }
 };
 
 Discretizer::Discretizer(const Objects& objects, const MissingValues& missing, const Space& space)
@@ -98,14 +101,15 @@ Cloud Discretizer::build(size_t begin, size_t end, bool assigned, const Plan& pl
                          Run& run) const {
     const Atoms& atoms = objects_.atoms;
     const size_t d = objects_.dimensions();
-    std::vector<size_t> offsets(end - begin + 1);
-    for (size_t i = begin; i < end; ++i) {
+    auto offsets = large_vector<std::vector<size_t>>(end - begin + 1);
+    for (size_t at = 0; at < end - begin; ++at) {
+        const size_t i = plan.object(begin + at);
         size_t count = objects_.discrete() ? atoms.count(i) : plan.draws;
         if (objects_.discrete() && missing_.any()) {
             for (size_t atom = atoms.begin(i); atom < atoms.end(i); ++atom)
                 count += copies(i, atom, plan.draws) - 1;
         }
-        offsets[i - begin + 1] = offsets[i - begin] + count;
+        offsets[at + 1] = offsets[at] + count;
     }
     Cloud cloud(space_.metric(), space_.dimensions(), std::move(offsets), assigned);
     const size_t block = block_size(2 * d * divide_up(cloud.atoms(), cloud.objects()));
@@ -121,7 +125,8 @@ Cloud Discretizer::build(size_t begin, size_t end, bool assigned, const Plan& pl
             complete(rows.data(), weights.data(), count, plan, stream);
             for (size_t s = 0; s < count; ++s) put(&rows[s * d], weights[s]);
         };
-        for (size_t i = begin + first; i < begin + last; ++i) {
+        for (size_t at = first; at < last; ++at) {
+            const size_t i = plan.object(begin + at);
             const double mass = objects_.mass(i);
             if (!objects_.discrete()) {
                 rows.resize(plan.draws * d);
@@ -149,11 +154,23 @@ Cloud Discretizer::build(size_t begin, size_t end, bool assigned, const Plan& pl
 }
 
 Cloud Discretizer::cloud(bool assigned, size_t draws, std::uint64_t seed, Run& run) const {
-    return build(0, objects_.size(), assigned, {exact_ ? 0 : draws, seed, false}, run);
+    return part(0, size(), assigned, draws, seed, run);
 }
 
-Cloud Discretizer::conditional_cloud(size_t begin, size_t end, size_t draws, Run& run) const {
-    return build(begin, end, true, {draws, 0, true}, run);
+Cloud Discretizer::part(size_t begin, size_t end, bool assigned, size_t draws, std::uint64_t seed,
+                        Run& run) const {
+    return build(begin, end, assigned, {exact_ ? 0 : draws, seed, false}, run);
+}
+
+size_t Discretizer::part_size(size_t draws) const {
+    const size_t given = objects_.discrete() ? objects_.atoms.values.rows : 0;
+    const size_t atoms = divide_up(given + draws * sampled_objects_, size());
+    return block_size(atoms * (2 * space_.dimensions() + 8));
+}
+
+Cloud Discretizer::conditional_cloud(const std::vector<size_t>& objects, size_t draws,
+                                     Run& run) const {
+    return build(0, objects.size(), true, {draws, 0, true, objects.data()}, run);
 }
 
 }  // namespace usc::centers

@@ -18,9 +18,16 @@ class Discretizer {
     /// All objects, with about `draws` atoms for each that has to be sampled.
     Cloud cloud(bool assigned, size_t draws, std::uint64_t seed, Run& run) const;
 
+    /// The objects from `begin` to `end` of that cloud.
+    Cloud part(size_t begin, size_t end, bool assigned, size_t draws, std::uint64_t seed,
+               Run& run) const;
+    /// How many objects make a part that fits in the cache.
+    size_t part_size(size_t draws) const;
+    size_t size() const { return objects_.size(); }
+
     /// Some objects, given that they are present. All use the same random numbers, so an object's
     /// atoms do not depend on which row it is in.
-    Cloud conditional_cloud(size_t begin, size_t end, size_t draws, Run& run) const;
+    Cloud conditional_cloud(const std::vector<size_t>& objects, size_t draws, Run& run) const;
 
   private:
     struct Plan;

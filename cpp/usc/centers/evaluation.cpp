@@ -35,6 +35,30 @@ double assigned_means_cost(const Objects& objects, const MissingValues& missing,
     return std::accumulate(sums.begin(), sums.end(), centroids.scatter());
 }
 
+// The cost on `source.cloud(labels, draws, seed)`, which is never held as a whole.
+double streamed_cost(const Discretizer& source, const Matrix& centers, const std::int64_t* labels,
+                     Objective objective, size_t draws, std::uint64_t seed, Run& run) {
+    const size_t block = source.part_size(draws);
+    std::vector<double> sums(divide_up(source.size(), block));
+    std::vector<std::vector<ExpectedMax::Term>> terms(sums.size());
+    parallel_blocks(run, source.size(), block, [&](size_t begin, size_t end, size_t) {
+        const Cloud part = source.part(begin, end, labels, draws, seed, run);
+        const std::int64_t* own = labels ? labels + begin : nullptr;
+        if (objective != Objective::center) {
+            sums[begin / block] = cloud_cost(part, centers, own, objective, run);
+            return;
+        }
+        // An atom that cannot be the farthest of its part cannot be the farthest of all.
+        ExpectedMax expected(part);
+        expected(reach(part, centers, own, run).distances);
+        terms[begin / block] = expected.terms();
+    });
+    if (objective != Objective::center) return std::accumulate(sums.begin(), sums.end(), 0.0);
+    std::vector<ExpectedMax::Term> all;
+    for (const auto& part : terms) all.insert(all.end(), part.begin(), part.end());
+    return ExpectedMax::merged(std::move(all));
+}
+
 }  // namespace
 
 Matrix copy_of(MatrixView view) {
@@ -69,8 +93,8 @@ Cost sampled_cost(const Discretizer& source, const Space& space, const Matrix& c
     double mean = 0, squares = 0;
     Random seeds(run.seed(), 0xc057);
     for (size_t r = 1; r <= replicates; ++r) {
-        const Cloud cloud = source.cloud(labels, each, seeds.bits(), run);
-        const double gap = cloud_cost(cloud, centers, labels, objective, run) - mean;
+        const double gap =
+            streamed_cost(source, centers, labels, objective, each, seeds.bits(), run) - mean;
         mean += gap / static_cast<double>(r);
         squares += gap * gap * static_cast<double>(r - 1) / static_cast<double>(r);
         run.advance();
@@ -97,8 +121,7 @@ Cost expected_cost(const Objects& objects, const MissingValues& missing, Metric 
     const Matrix embedded = space.embed_centers(centers);
     if (!source.exact())
         return sampled_cost(source, space, embedded, labels, objective, draws, run);
-    const double cost =
-        cloud_cost(source.cloud(labels, 0, 0, run), embedded, labels, objective, run);
+    const double cost = streamed_cost(source, embedded, labels, objective, 0, 0, run);
     return {space.restore_cost(cost, squarings_of(objective)), {}};
 }
 
@@ -120,13 +143,25 @@ Labels label_objects(const Objects& objects, MatrixView stand_ins, Metric metric
     const bool single = objects.precise() && !missing.any();
     const Shape shape = objective == Objective::center && !single ? center_label_shape
                                                                   : Shape{squarings_of(objective)};
-    Labels labels(n);
-    parallel_blocks(run, n, block_size(atoms * space.dimensions()),
-                    [&](size_t begin, size_t end, size_t) {
-                        const Cloud part = source.conditional_cloud(begin, end, label_draws, run);
-                        const Labels own = assign(part, embedded, shape, run).labels;
-                        std::copy(own.begin(), own.end(), &labels[begin]);
-                    });
+    auto labels = large_vector<Labels>(n);
+    // Only a continuous pdf's fourth moment is bounded by its variance, at 6 times its square.
+    const bool by_means = !single && metric != Metric::haversine && metric != Metric::given &&
+                          (!objects.discrete() || (!missing.any() && shape.squarings == 0));
+    const size_t block = block_size(atoms * space.dimensions());
+    parallel_blocks(run, n, block, [&](size_t begin, size_t end, size_t) {
+        if (by_means) {
+            label_clear_cases(objects, begin, end, space, embedded, shape.squarings ? 1.6 : 1.0,
+                              labels.data());
+        }
+        std::vector<size_t> open;
+        for (size_t i = begin; i < end; ++i) {
+            if (!by_means || labels[i] < 0) open.push_back(i);
+        }
+        if (open.empty()) return;
+        const Cloud part = source.conditional_cloud(open, label_draws, run);
+        const Labels own = assign(part, embedded, shape, run).labels;
+        for (size_t at = 0; at < open.size(); ++at) labels[open[at]] = own[at];
+    });
     return labels;
 }
 

@@ -1,15 +1,36 @@
 #include "usc/centers/expected_max.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace usc::centers {
 
 ExpectedMax::ExpectedMax(const Cloud& cloud, double tolerance)
     : cloud_(cloud), tolerance_(tolerance) {
     if (cloud.atoms() == cloud.objects()) return;
-    owners_.reserve(cloud.atoms());
-    for (size_t i = 0; i < cloud.objects(); ++i) owners_.resize(cloud.end(i), i);
-    passed_.resize(cloud.objects());
+    owners_ = large_vector<std::vector<size_t>>(cloud.atoms());
+    for (size_t i = 0; i < cloud.objects(); ++i)
+        std::fill(owners_.data() + cloud.begin(i), owners_.data() + cloud.end(i), i);
+    passed_ = large_vector<std::vector<double>>(cloud.objects());
+}
+
+// A distance that about one atom in 32 exceeds, or 0 if they are few.
+double ExpectedMax::sampled_cutoff(const Column& distances) const {
+    constexpr size_t probes = 128, beyond = 4;
+    if (cloud_.atoms() < 8 * probes) return 0;
+    double sample[probes];
+    for (size_t p = 0; p < probes; ++p) sample[p] = distances[p * cloud_.atoms() / probes];
+    std::nth_element(sample, sample + beyond, sample + probes, std::greater<>());
+    return sample[beyond];
+}
+
+double ExpectedMax::merged(std::vector<Term> terms) {
+    std::stable_sort(terms.begin(), terms.end(),
+                     [](const Term& a, const Term& b) { return a.distance > b.distance; });
+    FarthestPresent sum;
+    for (auto term = terms.begin(); term != terms.end() && sum.survival > rounding; ++term)
+        sum.add(term->distance, term->conditional);
+    return sum.cost;
 }
 
 double ExpectedMax::operator()(const Column& distances, double thinning) {
@@ -20,13 +41,14 @@ double ExpectedMax::operator()(const Column& distances, double thinning) {
     const auto at = [&](size_t position) {
         return terms_.begin() + static_cast<std::ptrdiff_t>(position);
     };
-    double cost = 0, reached = 0, survival = 1;
+    FarthestPresent sum;
+    const double& survival = sum.survival;
     size_t done = 0;
     terms_.clear();
     const auto visit_between = [&](double low, double high, size_t batch) {
         for (size_t atom = 0; atom < cloud_.atoms(); ++atom) {
             if (distances[atom] > low && distances[atom] <= high && weights[atom] > 0)
-                terms_.push_back({distances[atom], atom, 0.0});
+                terms_.push_back({distances[atom], atom, 0.0, 0.0});
         }
         for (; done < terms_.size() && survival > tolerance_; batch *= 4) {
             const size_t end = terms_.size() - done < 2 * batch ? terms_.size() : done + batch;
@@ -41,23 +63,25 @@ double ExpectedMax::operator()(const Column& distances, double thinning) {
                     passed += hazard;
                     hazard = hazard < left ? hazard / left : 1.0;
                 }
-                term.chance = survival * hazard;
-                cost += term.chance * term.distance;
-                reached += term.chance;
-                // Each form is the accurate one on its side.
-                survival = reached < 0.5 ? 1 - reached : survival * (1 - hazard);
+                term.conditional = hazard;
+                term.chance = sum.add(term.distance, hazard);
             }
         }
     };
     // A search calls again with similar distances, so last time's cutoff rules most atoms out.
-    visit_between(last_cutoff_, HUGE_VAL, last_cutoff_ > 0 ? 256 : 64);
-    if (survival > tolerance_ && last_cutoff_ > 0) visit_between(0.0, last_cutoff_, 64);
+    const double cutoff = last_cutoff_ < 0 ? sampled_cutoff(distances) : last_cutoff_;
+    visit_between(cutoff, HUGE_VAL, last_cutoff_ > 0 ? 256 : 64);
+    if (survival > tolerance_ && cutoff > 0) {
+        const double lower = std::min(cutoff, sampled_cutoff(distances));
+        if (lower < cutoff) visit_between(lower, cutoff, 64);
+        if (survival > tolerance_ && lower > 0) visit_between(0.0, lower, 64);
+    }
     terms_.resize(done);
     last_cutoff_ = survival > tolerance_ ? 0.0 : 0.95 * terms_.back().distance;
     if (!owners_.empty()) {
         for (const Term& term : terms_) passed_[owners_[term.atom]] = 0;
     }
-    return cost;
+    return sum.cost;
 }
 
 }  // namespace usc::centers

@@ -49,7 +49,7 @@ Instance::Instance(const Objects& objects, const MissingValues& missing, const R
     const size_t count = request.metric == Metric::given              ? objects.dimensions()
                          : request.placement == Placement::candidates ? request.candidates.rows
                                                                       : locations_of(objects).rows;
-    Matrix places(count, cloud_.center_width());
+    Matrix places = large_matrix(count, cloud_.center_width());
     parallel_blocks(run, count, block_size(places.columns), [&](size_t begin, size_t end, size_t) {
         std::vector<double> place(objects.dimensions());
         for (size_t site = begin; site < end; ++site) {
@@ -88,7 +88,7 @@ std::optional<Sites> Instance::everywhere() const {
     if (candidates())
         return request_.k >= candidates_.size() ? std::optional(candidates_) : std::nullopt;
     if (cloud_.grouped() || request_.k < cloud_.atoms()) return std::nullopt;
-    return Sites::anywhere(cloud_.places());
+    return Sites::anywhere(cloud_.places(run_));
 }
 
 std::optional<Cloud> Instance::larger_sample() const {
@@ -139,7 +139,7 @@ Fit Instance::finish(Choice choice, std::optional<double> bound, size_t count) c
     }
     fit.labels =
         label_objects(objects_, fit.stand_ins.view(), request_.metric, centers, objective_, run_);
-    fit.solved_on_sample = !reduced_ && !source_.exact();
+    fit.solved_on_sample = sampled();
     if (cloud_.grouped() && !fit.solved_on_sample && (missing_.any() || !choice.labels.empty())) {
         const Labels own =
             choice.labels.empty()

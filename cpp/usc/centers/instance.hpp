@@ -14,6 +14,9 @@ class Instance {
     Instance(const Objects& objects, const MissingValues& missing, const Request& request,
              Objective objective, Run& run);
 
+    const Space& space() const { return space_; }
+    /// Whether the cloud is only a sample of the pdfs.
+    bool sampled() const { return !reduced_ && !source_.exact(); }
     const Cloud& cloud() const { return cloud_; }
     /// Null if centers may be anywhere.
     const Sites* candidates() const { return candidates_.size() ? &candidates_ : nullptr; }

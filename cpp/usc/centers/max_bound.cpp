@@ -63,7 +63,7 @@ double bound_by_snapping(const MaxProblem& problem, const Matrix& centers, doubl
                          Run& run) {
     const Cloud& cloud = problem.cloud;
     const Balls groups =
-        cover_points(cloud.metric(), cloud.places().view(), nullptr, reduced_atoms, run);
+        cover_points(cloud.metric(), cloud.places(run).view(), nullptr, reduced_atoms, run);
     std::vector<double> probabilities(groups.radii.size());
     for (size_t atom = 0; atom < cloud.atoms(); ++atom)
         probabilities[groups.owners[atom]] += hazard_of(cloud.weights()[atom]);
@@ -105,9 +105,9 @@ double bound_max(const MaxProblem& problem, const Choice& choice, Run& run) {
         return std::max(bound, bound_by_radii(part, points_of(problem.candidates->places),
                                               problem.k, centers, ceiling, run));
     // Moving each center to its nearest atom at most doubles any distance.
-    return std::max(
-        bound,
-        bound_by_radii(part, points_of(part.places()), problem.k, centers, 2 * ceiling, run) / 2);
+    return std::max(bound, bound_by_radii(part, points_of(part.places(run)), problem.k, centers,
+                                          2 * ceiling, run) /
+                               2);
 }
 
 }  // namespace usc::centers

@@ -283,7 +283,7 @@ class MaxSearch {
 }  // namespace
 
 Sites mean_centers(const Cloud& cloud, size_t k, Random& random, Run& run) {
-    const Matrix places = cloud.grouped() ? object_means(cloud) : cloud.places();
+    const Matrix places = cloud.grouped() ? object_means(cloud, run) : cloud.places(run);
     Matrix means =
         weighted_k_means(places.view(), cloud.client_masses().data(), k, random.bits(), run)
             .centers;

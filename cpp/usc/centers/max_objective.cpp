@@ -17,7 +17,8 @@ Choice MaxObjective::evaluate(Sites centers) {
     Choice choice{std::move(centers)};
     if (cloud_.grouped())
         choice.labels = assign(cloud_, choice.centers.places, center_label_shape, run_).labels;
-    choice.cost = expected_(reach_of(choice).distances);
+    distances_ = reach_of(choice).distances;
+    choice.cost = expected_(distances_);
     work_ =
         (choice.centers.size() + 3) * cloud_.site_work() + 800 * expected_.terms().size() + 5000;
     return choice;

@@ -12,6 +12,8 @@ class MaxObjective {
 
     /// The centers with their cost and, if objects need them, labels.
     Choice evaluate(Sites centers);
+    /// Each atom's distance in the last `evaluate`.
+    const Column& distances() const { return distances_; }
     /// About the work of the last `evaluate`.
     size_t work() const { return work_; }
     /// About the work of all calls of `refine`.
@@ -32,6 +34,7 @@ class MaxObjective {
     const Cloud& cloud_;
     Run& run_;
     ExpectedMax expected_;
+    Column distances_;
     size_t work_ = 0;
     double refining_work_ = 0;
 };

@@ -6,6 +6,7 @@
 #include "usc/centers/evaluation.hpp"
 #include "usc/centers/max_local_search.hpp"
 #include "usc/centers/max_objective.hpp"
+#include "usc/support/step.hpp"
 
 namespace usc::centers {
 namespace {
@@ -43,8 +44,10 @@ Cloud working_cloud(const Cloud& cloud, const std::vector<char>& exact, size_t s
 
 // Solves on a working set, adds the objects that the answer leaves farthest out, and repeats.
 Choice search_large(const MaxProblem& problem, size_t size, double budget, const Sites& seed,
-                    Random& random, Run& run) {
+                    Random& random, Run& whole) {
     constexpr size_t rounds = 8;
+    Run run = step_of(whole);
+    whole.plan(rounds + 1);
     const Cloud& cloud = problem.cloud;
     MaxObjective objective(cloud, run);
     std::vector<char> exact(cloud.objects());
@@ -59,7 +62,7 @@ Choice search_large(const MaxProblem& problem, size_t size, double budget, const
         if (problem.candidates)
             far = SiteFinder(cloud.metric(), *problem.candidates).snap(far.places, run);
         best = objective.evaluate(std::move(far));
-        mark_farthest(objective.reach_of(best).distances);
+        mark_farthest(objective.distances());
     }
     for (size_t round = 0; round < rounds && best.cost > 0; ++round) {
         const Cloud working = working_cloud(cloud, exact, size / 2, random);
@@ -71,8 +74,9 @@ Choice search_large(const MaxProblem& problem, size_t size, double budget, const
             latest = on_working.refine(on_working.evaluate(latest.centers), 300, 1e-5);
         }
         latest = objective.evaluate(std::move(latest.centers));
-        mark_farthest(objective.reach_of(latest).distances);
+        mark_farthest(objective.distances());
         best.improve(latest);
+        whole.advance();
     }
     if (!problem.candidates && best.cost > 0) {
         // With small probabilities every object matters, and no working set stands for them well.
@@ -87,13 +91,14 @@ Choice search_large(const MaxProblem& problem, size_t size, double budget, const
         best = refined(best, steps / 2);
     }
     if (seed.size() > 0) best.improve(objective.evaluate(best.centers.starting_with(seed)));
+    whole.advance();
     return best;
 }
 
 }  // namespace
 
 std::vector<size_t> farthest_objects(const Cloud& cloud, const Column& distances, size_t count) {
-    std::vector<double> nearness(cloud.objects());
+    auto nearness = large_vector<std::vector<double>>(cloud.objects());
     for (size_t i = 0; i < cloud.objects(); ++i) {
         for (size_t atom = cloud.begin(i); atom < cloud.end(i); ++atom) {
             if (cloud.weights()[atom] > 0) nearness[i] = std::min(nearness[i], -distances[atom]);
@@ -149,10 +154,17 @@ Choice search_max(const MaxProblem& problem, size_t starts, const Sites& seed, R
                                               auto_budget / 3, auto_budget);
     Random random(run.seed(), 2);
     Choice best;
-    for (size_t start = 0; start < std::max<size_t>(starts, 1); ++start) {
+    const auto search = [&](Run& own) {
         best.improve(cloud.objects() > 2 * size
-                         ? search_large(problem, size, budget, seed, random, run)
-                         : search_locally(problem, seed, budget, random, run));
+                         ? search_large(problem, size, budget, seed, random, own)
+                         : search_locally(problem, seed, budget, random, own));
+    };
+    if (starts <= 1) search(run);
+    if (starts > 1) run.plan(starts);
+    for (size_t start = 0; starts > 1 && start < starts; ++start) {
+        Run step = step_of(run);
+        search(step);
+        run.advance();
     }
     // The best labels are arbitrary where they do not affect the cost, so they are a last resort.
     if (exact && exact->cost < cloud_cost(cloud, best.centers.places, best.labels.data(),

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "usc/centers/cloud.hpp"
 #include "usc/support/parallel.hpp"
 #include "usc/support/random.hpp"
 
@@ -189,7 +190,7 @@ Matrix MissingValues::column_means(const Objects& objects, Run& run) const {
 Centroids::Centroids(const Objects& objects, const MissingValues& missing, Run& run)
     : given_(objects.mean) {
     if (objects.precise() && !missing.any()) return;
-    if (missing.any()) completed_ = Matrix(given_.rows, given_.columns);
+    if (missing.any()) completed_ = large_matrix(given_.rows, given_.columns);
     const size_t block = block_size(given_.columns);
     std::vector<double> sums(divide_up(given_.rows, block));
     parallel_blocks(run, given_.rows, block, [&](size_t begin, size_t end, size_t) {

@@ -69,8 +69,9 @@ double mean_of(const Cloud& cloud, size_t first, size_t last, double* mean) {
         static_cast<size_t>(std::max_element(weights + first, weights + last) - weights);
     cloud.get(heaviest, mean);
     for (size_t atom = first; mass > 0 && atom < last; ++atom) {
+        const double share = weights[atom] / mass;
         for (size_t j = 0; j < cloud.dimensions(); ++j)
-            mean[j] += weights[atom] / mass * (cloud.at(atom, j) - cloud.at(heaviest, j));
+            mean[j] += share * (cloud.at(atom, j) - cloud.at(heaviest, j));
     }
     project(cloud.metric(), mean);
     return mass;
@@ -183,15 +184,18 @@ void polish_medians(const Cloud& cloud, Choice& choice, Run& run) {
     }
 }
 
-Matrix object_means(const Cloud& cloud) {
-    Matrix means(cloud.objects(), cloud.dimensions());
-    for (size_t i = 0; i < cloud.objects(); ++i)
-        mean_of(cloud, cloud.begin(i), cloud.end(i), means.row(i));
+Matrix object_means(const Cloud& cloud, Run& run) {
+    Matrix means = large_matrix(cloud.objects(), cloud.dimensions());
+    const size_t block = 4 * block_size(divide_up(cloud.site_work(), cloud.objects()));
+    parallel_blocks(run, cloud.objects(), block, [&](size_t begin, size_t end, size_t) {
+        for (size_t i = begin; i < end; ++i)
+            mean_of(cloud, cloud.begin(i), cloud.end(i), means.row(i));
+    });
     return means;
 }
 
 Cloud object_medians(const Cloud& cloud, Run& run) {
-    Matrix medians = object_means(cloud);
+    Matrix medians = object_means(cloud, run);
     Labels own(cloud.objects());
     std::iota(own.begin(), own.end(), 0);
     settle(cloud, medians, own, 0, 6, run);

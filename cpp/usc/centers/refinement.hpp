@@ -24,7 +24,7 @@ double one_median_bound(const Cloud& cloud, const Matrix& center, Run& run);
 void polish_medians(const Cloud& cloud, Choice& choice, Run& run);
 
 /// A row per object.
-Matrix object_means(const Cloud& cloud);
+Matrix object_means(const Cloud& cloud, Run& run);
 
 /// The 1-median reduction: each object as one atom, with its mass, at about its own 1-median.
 Cloud object_medians(const Cloud& cloud, Run& run);

@@ -18,7 +18,8 @@ std::vector<size_t> distinct(std::vector<size_t> numbers) {
 template <class Next>
 Sites traverse(const Cloud& cloud, size_t k, Random& random, Run& run, Next next) {
     std::vector<size_t> atoms = draw_weighted(cloud.weights().data(), cloud.atoms(), 1, random);
-    Column nearest(padded(cloud.atoms()), HUGE_VAL), distances(nearest.size());
+    auto nearest = large_vector<Column>(padded(cloud.atoms()), HUGE_VAL);
+    const Buffer<double> distances(nearest.size());
     std::vector<double> place(cloud.dimensions());
     const size_t block = padded(4 * block_size(cloud.dimensions()));
     while (atoms.size() < k) {

@@ -39,7 +39,7 @@ double bound_through_atoms(const SumProblem& problem, const Choice& choice, Goal
     const Cloud& cloud = problem.cloud;
     const double factor =
         cloud.metric() == Metric::euclidean && !problem.squarings ? 1.4142135623730956 : 2.0;
-    const Sites atoms = Sites::listed(cloud.places());
+    const Sites atoms = Sites::listed(cloud.places(run));
     Choice start{SiteFinder(cloud.metric(), atoms).snap(choice.centers.places, run)};
     const Goal near{goal.insist ? 1.0005 : 1.002};
     return bound_among({cloud, &atoms, std::min(problem.k, atoms.size()), problem.squarings}, start,
@@ -69,8 +69,8 @@ double bound_anywhere(const SumProblem& problem, Choice& choice, Goal goal, Run&
 // measure of the moves.
 double bound_by_snapping(const SumProblem& problem, const Choice& choice, Goal goal, Run& run) {
     const Cloud& cloud = problem.cloud;
-    const Balls balls = cover_points(cloud.metric(), cloud.places().view(), cloud.weights().data(),
-                                     snapped_atoms, run);
+    const Balls balls = cover_points(cloud.metric(), cloud.places(run).view(),
+                                     cloud.weights().data(), snapped_atoms, run);
     std::vector<double> masses(balls.middles.rows);
     double moved = 0;
     for (size_t atom = 0; atom < cloud.atoms(); ++atom) {

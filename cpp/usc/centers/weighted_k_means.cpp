@@ -6,6 +6,7 @@
 
 #include "usc/centers/lloyd/descent.hpp"
 #include "usc/centers/lloyd/search.hpp"
+#include "usc/support/buffer.hpp"
 
 namespace usc {
 namespace {
@@ -63,7 +64,7 @@ MeansFit weighted_k_means(MatrixView rows, const double* weights, size_t k, std:
     }
     const Units units(rows, weights, {}, run);
     const Points points{units, rows, weights, units.weight_scale};
-    std::vector<std::int64_t> labels(rows.rows);
+    auto labels = large_vector<std::vector<std::int64_t>>(rows.rows);
     run.plan(1);
     Matrix centers = search(points, k, seed, labels.data(), run);
     return finish(points, std::move(centers), std::move(labels), run);
@@ -78,7 +79,7 @@ MeansFit refine_means(MatrixView rows, const double* weights, Matrix centers, Ru
 
 MeansFit assign_to_means(MatrixView rows, const double* weights, Matrix centers, Run& run) {
     const Units units = units_for(rows, weights, centers, run);
-    std::vector<std::int64_t> labels(rows.rows);
+    auto labels = large_vector<std::vector<std::int64_t>>(rows.rows);
     const CenterSums sums = sum_up({units, rows, weights, units.weight_scale},
                                    units.to_working(centers), run, {labels.data(), nullptr});
     return {std::move(centers), std::move(labels), units.from_working(sums.cost(), 2)};

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "usc/data/objects.hpp"
-#include "usc/subspace/hypercube/buffer.hpp"
 #include "usc/subspace/hypercube/model.hpp"
+#include "usc/support/buffer.hpp"
 #include "usc/support/run.hpp"
 
 namespace usc::hypercube {

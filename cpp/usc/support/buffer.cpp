@@ -1,10 +1,10 @@
-#include "usc/subspace/hypercube/buffer.hpp"
+#include "usc/support/buffer.hpp"
 
 #ifdef __linux__
 #include <sys/mman.h>
 #endif
 
-namespace usc::hypercube {
+namespace usc {
 
 void prefer_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
@@ -15,4 +15,4 @@ void prefer_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] std::size_
 #endif
 }
 
-}  // namespace usc::hypercube
+}  // namespace usc

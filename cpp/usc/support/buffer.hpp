@@ -2,11 +2,22 @@
 
 #include <cstddef>
 #include <memory>
+#include <vector>
 
-namespace usc::hypercube {
+namespace usc {
 
 /// Asks for huge pages if the block is large. Mapping small ones takes longer than filling them.
 void prefer_huge_pages(void* block, std::size_t bytes);
+
+/// A vector of `size` copies of `value`, on huge pages if it is large.
+template <class Vector>
+Vector large_vector(std::size_t size, typename Vector::value_type value = {}) {
+    Vector vector;
+    vector.reserve(size);
+    prefer_huge_pages(vector.data(), size * sizeof value);
+    vector.resize(size, value);
+    return vector;
+}
 
 /// Memory on cache lines that is not cleared, so that the threads that fill it also map its pages.
 template <class T>
@@ -31,4 +42,4 @@ class Buffer {
     T* data_ = nullptr;
 };
 
-}  // namespace usc::hypercube
+}  // namespace usc
