@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "common.hpp"
+#include "usc/evaluation/members.hpp"
 #include "usc/evaluation/scores.hpp"
 #include "usc/evaluation/worlds.hpp"
 
@@ -63,14 +64,16 @@ void bind_evaluation(py::module_ module) {
     module.def("clustering_error", &compare<clustering_error>, "hidden"_a, "found"_a, "run"_a);
     module.def(
         "members_of",
-        [](const Integers& labels) {
-            require(labels.size() <= largest_item &&
-                        all_between(labels.data(), labels.size(), -1, labels.size()),
-                    "expected small labels");
-            Sets sets = members_of(labels.data(), static_cast<size_t>(labels.size()));
-            return py::make_tuple(Integers(to_array(std::move(sets.items))), sets.offsets);
+        [](const Integers& labels, const RunSettings& settings) {
+            Integers rows(labels.size());
+            const std::int64_t* given = labels.data();
+            std::int64_t* out = rows.mutable_data();
+            const auto n = static_cast<size_t>(labels.size());
+            return py::make_tuple(rows, execute(settings, [&](Run& run) {
+                                      return sort_rows_by_label(given, n, out, run);
+                                  }));
         },
-        "labels"_a);
+        "labels"_a, "run"_a);
     module.def(
         "world_distances",
         [](LabelTable labels, const RunSettings& settings) {

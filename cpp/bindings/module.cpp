@@ -5,6 +5,7 @@
 namespace usc::bindings {
 
 void bind_data(py::module_ module);
+void bind_scan(py::module_ module);
 void bind_hypercube(py::module_ module);
 void bind_mixture(py::module_ module);
 void bind_proclus(py::module_ module);
@@ -38,6 +39,7 @@ void bind_runtime(py::module_& module) {
 PYBIND11_MODULE(_core, module) {
     bind_runtime(module);
     bind_data(module.def_submodule("data"));
+    bind_scan(module.def_submodule("scan"));
     bind_hypercube(module.def_submodule("hypercube"));
     bind_mixture(module.def_submodule("mixture"));
     bind_proclus(module.def_submodule("proclus"));

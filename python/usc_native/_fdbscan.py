@@ -91,7 +91,7 @@ def fdbscan(
     >>> fdbscan([[0.0], [0.4], [0.8], [5.0]], eps=0.5, min_samples=3).labels
     array([ 0,  0,  0, -1])
     """
-    data = as_data(data)
+    data = as_data(data, n_threads=n_threads)
     eps = _checks.number("eps", eps, 0, exclude_low=True)
     min_samples = _checks.integer("min_samples", min_samples, 1)
     threshold = _checks.number("threshold", threshold, 0, 1, exclude_low=True)

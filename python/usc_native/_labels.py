@@ -6,6 +6,7 @@ from numbers import Real
 import numpy as np
 
 from . import _core
+from ._run import running
 from ._types import Ints
 
 
@@ -42,7 +43,8 @@ def numbered(name: str, clustering: object) -> Ints:
     return numbers
 
 
-def members_of(labels: Ints) -> list[Ints]:
+def members_of(labels: Ints, n_threads: int | None = 1) -> list[Ints]:
     """The sorted rows of each label from 0 on."""
-    rows, offsets = _core.evaluation.members_of(labels)
+    with running("members", 0, n_threads, progress=False) as run:
+        rows, offsets = _core.evaluation.members_of(labels, run)
     return [rows[begin:end] for begin, end in pairwise(offsets)]

@@ -91,7 +91,7 @@ def expected_cost(
     >>> usc.expected_cost(data, [[0.0]], "center")
     1.75
     """
-    objects = as_data(data, distances=True)
+    objects = as_data(data, distances=True, n_threads=n_threads)
     objective = _checks.choice("objective", objective, ("means", "median", "center"))
     metric = arguments.metric_for(objects, metric)
     if metric == arguments.GIVEN:

@@ -107,7 +107,7 @@ class CenterResult(Frozen):
         For k-center that is the expected fourth power of the distance, which heeds an object's
         far locations. A missing value stands for the fitted column's distribution.
         """
-        objects = as_data(data, distances=True, fitted=self._schema)
+        objects = as_data(data, distances=True, fitted=self._schema, n_threads=n_threads)
         if (objects._pdfs.kind == "distances") != (self.metric == arguments.GIVEN):
             fitted = "distances" if self.metric == arguments.GIVEN else "coordinates"
             raise ValueError(f"data must hold {fitted}, as the fitted data did")

@@ -32,7 +32,7 @@ def solve(
     n_threads: int | None,
     progress: Progress,
 ) -> CenterResult:
-    objects = as_data(data, distances=True)
+    objects = as_data(data, distances=True, n_threads=n_threads)
     k = _checks.integer("k", k, 1, min(_MOST_CENTERS, _MOST_COORDINATES // objects.shape[1]))
     assigned, certify = _checks.flag("assigned", assigned), _checks.flag("certify", certify)
     metric = arguments.metric_for(objects, metric)

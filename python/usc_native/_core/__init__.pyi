@@ -8,6 +8,7 @@ from . import hypercube as hypercube
 from . import mixture as mixture
 from . import partitioned as partitioned
 from . import proclus as proclus
+from . import scan as scan
 
 compiler: str
 

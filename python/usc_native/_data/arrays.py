@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import _checks, _core
 from .._types import Bools, Floats, Ints
 from .table import Table, is_table
 
@@ -59,13 +60,24 @@ def refuse(
 def measurements(name: str, values: object, axes: Sequence[str], *, copy: bool = True) -> Floats:
     """An array with these axes, of finite or missing values."""
     array = as_floats(name, values, copy=copy)
+    check_measurements(name, array, axes)
+    return array
+
+
+def check_measurements(
+    name: str, array: Floats, axes: Sequence[str], n_threads: int | None = 1
+) -> bool:
+    """Refuse what `measurements` does. Return whether no value is missing."""
     if array.ndim != len(axes):
         expected = ", ".join(f"{axis}s" for axis in axes)
         raise ValueError(f"{name} must have the shape ({expected}), not {array.shape}")
     if array.size == 0:
         raise ValueError(f"{name} has no {axes[array.shape.index(0)]}s: its shape is {array.shape}")
-    refuse(name, array, np.isinf(array), "must be finite, or NaN where missing", axes)
-    return array
+    threads = 0 if n_threads is None else _checks.integer("n_threads", n_threads, 1)
+    complete = _core.scan.all_finite(array, _core.Run(0, threads))
+    if not complete:
+        refuse(name, array, np.isinf(array), "must be finite, or NaN where missing", axes)
+    return complete
 
 
 def broadcast(name: str, values: object, shape: tuple[int, ...]) -> Floats:

@@ -14,10 +14,10 @@ def _rows(array: Floats | None, rows: Ints) -> Floats | None:
     return None if array is None else array[rows]
 
 
-def _zero_or_missing(values: Floats) -> Floats:
+def _zero_or_missing(values: Floats, complete: bool) -> Floats:
     # Untouched zeros take no memory.
     zeros = np.zeros(values.shape)
-    if np.isnan(values.min(initial=0.0)):
+    if not complete and np.isnan(values.min(initial=0.0)):
         zeros[np.isnan(values)] = np.nan
     return zeros
 
@@ -32,10 +32,15 @@ class Discrete:
     presence: Floats | None = None
     # Whether a row of `values` holds distances to candidate centers, and not coordinates.
     distances: bool = False
+    # True if a scan has shown that no value is missing, which spares another.
+    complete: bool = False
 
     @classmethod
-    def points(cls, values: Floats, presence: Floats | None = None) -> Discrete:
-        return cls(values, np.arange(len(values) + 1, dtype=np.int64), presence, presence)
+    def points(
+        cls, values: Floats, presence: Floats | None = None, *, complete: bool = False
+    ) -> Discrete:
+        offsets = np.arange(len(values) + 1, dtype=np.int64)
+        return cls(values, offsets, presence, presence, complete=complete)
 
     @property
     def precise(self) -> bool:
@@ -53,7 +58,9 @@ class Discrete:
         return Discrete(self.values[atoms], offsets, weights, presence, self.distances)
 
     def to_core(self, run: _core.Run) -> _core.data.Objects:
-        mean, std = (self.values, _zero_or_missing(self.values)) if self.precise else (None, None)
+        mean, std = None, None
+        if self.precise:
+            mean, std = self.values, _zero_or_missing(self.values, self.complete)
         return _core.data.discrete(
             self.values, self.offsets, self.weights, self.presence, mean, std, run
         )

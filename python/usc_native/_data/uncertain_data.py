@@ -14,7 +14,7 @@ from .. import _checks, _core
 from .._run import seed_from
 from .._types import Floats, RandomState
 from . import continuous, discrete, long_frame, transforms, wide_frame
-from .arrays import TABLE, frozen, measurements, row_numbers
+from .arrays import TABLE, as_floats, check_measurements, frozen, row_numbers
 from .overview import overview
 from .pairing import ColumnRule, CorrelationRule, ErrorRule
 from .pdfs import Discrete, Pdfs
@@ -382,16 +382,22 @@ DataLike: TypeAlias = UncertainData | ArrayLike | Mapping[str, ArrayLike]
 
 
 def as_data(
-    data: DataLike, *, distances: bool = False, fitted: Schema | None = None
+    data: DataLike,
+    *,
+    distances: bool = False,
+    fitted: Schema | None = None,
+    n_threads: int | None = 1,
 ) -> UncertainData:
     """What an algorithm was given, as `UncertainData`.
 
     A plain frame is precise data with names. A plain array is borrowed, not copied, so a result
     must not keep it. `distances` says whether the algorithm can do without coordinates, and
-    `fitted` which columns it expects.
+    `fitted` which columns it expects. `n_threads` check a plain array.
     """
     if not isinstance(data, UncertainData):
-        points = Discrete.points(measurements("data", data, TABLE, copy=False))
+        values = as_floats("data", data, copy=False)
+        complete = check_measurements("data", values, TABLE, n_threads)
+        points = Discrete.points(values, complete=complete)
         data = UncertainData._named(points, None, None, data)
     if len(data) == 0:
         raise ValueError("data has no rows")

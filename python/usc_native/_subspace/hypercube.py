@@ -141,7 +141,7 @@ def hypercube_clustering(
     >>> result.labels
     array([ 0,  0,  0, -1, -1])
     """
-    data = as_data(data)
+    data = as_data(data, n_threads=n_threads)
     thresholds = {
         "expectation": 1.0,
         "min_prob": _checks.number("min_prob", min_prob, 0, 1, exclude_low=True),

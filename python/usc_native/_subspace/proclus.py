@@ -86,7 +86,7 @@ def proclus(
     -------
     ProclusResult
     """
-    data = as_data(data)
+    data = as_data(data, n_threads=n_threads)
     k = _checks.integer("k", k, 1, min(len(data), _MAX_CLUSTERS))
     average = _checks.number("average_dimensions", average_dimensions, 1, data.shape[1])
     with running("proclus", random_state, n_threads, progress) as run:
@@ -97,14 +97,14 @@ def proclus(
     clusters = tuple(
         ProclusCluster(
             rows,
-            np.ones(len(rows)),
+            np.broadcast_to(1.0, len(rows)),
             np.array(own, dtype=np.int64),
             tuple(names[j] for j in own),
             center[own],
             radius,
         )
         for rows, own, center, radius in zip(
-            members_of(labels), dimensions, centers, radii, strict=True
+            members_of(labels, n_threads), dimensions, centers, radii, strict=True
         )
     )
     return ProclusResult(clusters, labels, data._schema)

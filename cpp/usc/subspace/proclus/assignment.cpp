@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "usc/simd/dispatch.hpp"
+#include "usc/support/buffer.hpp"
 #include "usc/support/parallel.hpp"
 
 namespace usc::proclus {
@@ -70,7 +71,7 @@ Labels predict(MatrixView points, const Model& model, Run& run) {
     const size_t width = compact.columns.size();
     size_t cost = width;
     for (const Dimensions& own : model.dimensions) cost += own.size();
-    Labels labels(round_up(points.rows, simd::proclus_step));
+    auto labels = large_vector<Labels>(round_up(points.rows, simd::proclus_step));
     const auto predict_rows = [&](size_t begin, size_t end, size_t) {
         AlignedVector<double> block(width * block_points);
         for (size_t first = begin; first < end; first += block_points) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "usc/subspace/proclus/assignment.hpp"
 #include "usc/subspace/proclus/search.hpp"
@@ -73,8 +74,9 @@ Model in_original_units(Model model, const UsableColumns& usable, size_t d) {
 
 Model keep_used_clusters(const Model& model, const Labels& labels) {
     std::vector<char> used(model.size());
-    for (const std::int64_t label : labels) {
-        if (label >= 0) used[static_cast<size_t>(label)] = true;
+    size_t unused = model.size();
+    for (auto label = labels.begin(); label != labels.end() && unused > 0; ++label) {
+        if (*label >= 0) unused -= !std::exchange(used[static_cast<size_t>(*label)], true);
     }
     const size_t d = model.centers.columns;
     Model kept{Matrix(static_cast<size_t>(std::count(used.begin(), used.end(), 1)), d), {}, {}};

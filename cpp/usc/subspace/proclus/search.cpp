@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "usc/subspace/proclus/dimensions.hpp"
+#include "usc/support/parallel.hpp"
 
 namespace usc::proclus {
 namespace {
@@ -64,13 +65,22 @@ std::vector<size_t> spread_out_candidates(const Sample& sample, size_t k, Random
     return chosen;
 }
 
+/// Calls `body(c)` for each of k clusters that share the sample between them.
+template <class Body>
+void for_each_cluster(const Sample& sample, size_t k, Run& run, Body body) {
+    const size_t block = 2 * block_size(sample.size() * sample.width() / k);
+    parallel_blocks(run, k, block, [&](size_t begin, size_t end, size_t) {
+        for (size_t c = begin; c < end; ++c) body(c);
+    });
+}
+
 /// Moves the centers to the means of their groups, and returns the groups' spreads around them.
-Matrix recenter(const Sample& sample, const std::vector<Group>& groups, Matrix& centers) {
+Matrix recenter(const Sample& sample, const std::vector<Group>& groups, Matrix& centers, Run& run) {
     Matrix spreads(groups.size(), sample.width());
-    for (size_t c = 0; c < groups.size(); ++c) {
+    for_each_cluster(sample, groups.size(), run, [&](size_t c) {
         sample.move_to_mean(groups[c], centers.row(c));
         sample.measure_spread(groups[c], centers.row(c), spreads.row(c));
-    }
+    });
     return spreads;
 }
 
@@ -102,7 +112,7 @@ struct Trial {
         measure_localities(sample, run);
         model.dimensions = choose_dimensions(locality_spreads, sample.columns(), total_dimensions);
         const auto groups = sample.assign(model);
-        const Matrix spreads = recenter(sample, groups, model.centers);
+        const Matrix spreads = recenter(sample, groups, model.centers, run);
         cost = 0;
         for (size_t c = 0; c < model.size(); ++c) {
             sizes[c] = groups[c].size();
@@ -143,17 +153,19 @@ struct Trial {
 
 /// Each group without its far members: noise would drag a center away from its dense core.
 std::vector<Group> inner_members(const Sample& sample, const std::vector<Group>& groups,
-                                 const Model& model) {
+                                 const Model& model, Run& run) {
     std::vector<Group> inner(groups.size());
-    for (size_t c = 0; c < groups.size(); ++c) {
+    for_each_cluster(sample, groups.size(), run, [&](size_t c) {
         const auto distances = sample.distances_from(model.centers.row(c), model.dimensions[c]);
         double sum = 0;
         for (const size_t i : groups[c]) sum += distances[i];
         const double limit = inner_distance * sum / static_cast<double>(groups[c].size());
+        Group near;
         for (const auto i : groups[c]) {
-            if (distances[i] <= limit) inner[c].push_back(i);
+            if (distances[i] <= limit) near.push_back(i);
         }
-    }
+        inner[c] = std::move(near);
+    });
     return inner;
 }
 
@@ -206,7 +218,7 @@ void refine(const Sample& sample, size_t total_dimensions, Model& model, Run& ru
         if (next == groups) break;
         groups = std::move(next);
         const Matrix spreads =
-            recenter(sample, inner_members(sample, groups, model), model.centers);
+            recenter(sample, inner_members(sample, groups, model, run), model.centers, run);
         model.dimensions = choose_dimensions(spreads, sample.columns(), total_dimensions);
     }
     model.radii = spheres_of_influence(sample, groups, model, run);

@@ -1,0 +1,4 @@
+from .._types import Floats
+from . import Run
+
+def all_finite(values: Floats, run: Run) -> bool: ...
