@@ -2,7 +2,7 @@
 
 python bench/dask_catalogue.py [--rows N] [--only METHOD ...] [--compare] [--lose-worker]
 
-The catalogue is written to a temporary directory, at 130 bytes a row, and is sorted by cluster.
+The catalogue is written to a temporary directory, at 145 bytes a row, and is sorted by cluster.
 The command fails if a method misses the planted clusters, or if a check that was asked for does.
 """
 

@@ -56,7 +56,7 @@ def test_nothing_is_read_until_it_is_needed(table, data):
     assert reads == [0]
 
 
-def test_the_fitted_rows_are_not_sent_to_workers(blobs, cut):
+def test_the_fitted_rows_are_not_sent_to_workers(blobs):
     result = usc.k_means(blobs[["x", "y"]], 3, n_init=1)
     frame = dd.from_pandas(blobs[:10], npartitions=1)
     assert len(pickle.dumps(usd.predict(result, frame))) < 20_000
@@ -83,8 +83,9 @@ def test_a_fit_on_standardized_data_takes_the_original_units(table, data, cut):
 
 def test_errors_are_not_ignored_by_accident(table, data, cut):
     result = usc.k_means(data, 2)
-    with pytest.raises(ValueError, match="say where the frame's errors are"):
-        usd.predict(result, cut(table))
+    for keywords in ({}, {"probability": "a_error"}):
+        with pytest.raises(ValueError, match="say where the frame's errors are"):
+            usd.predict(result, cut(table), **keywords)
     with pytest.raises(ValueError, match="same columns in the same order"):
         usd.predict(result, cut(table), list("bacdef"))
     with pytest.raises(TypeError, match="has predict"):

@@ -74,12 +74,12 @@ def _reader_for(
     require_dask_frame(frame)
     schema = result._schema
     fitted: Reader | None = getattr(result, "_reader", None)
-    described = errors is not None or bool(keywords.keys() - {"ids", "missing"})
-    if fitted and values is None and not described:
+    if fitted and values is None and errors is None and keywords.keys() <= {"ids", "missing"}:
         return _as_fitted(fitted, Table(frame._meta), keywords)
     if values is None:
         values = _fitted_columns(frame, schema)
-        if schema.some_errors is not None and not described and len(values) < len(frame.columns):
+        exact = errors is None and keywords.get("lower") is None
+        if exact and schema.some_errors is not None and len(values) < len(frame.columns):
             raise ValueError(
                 "result was fitted on uncertain values; say where the frame's errors are with "
                 "errors=, or name its columns with values= to take them as exact"
