@@ -94,7 +94,8 @@ def check_centers(result, data):
     assert (result.standard_error or 0) >= 0
     assert (result.lower_bound or 0) >= 0
     if result.lower_bound is not None and len(result.centers) <= result.k and not result.sampled:
-        assert result.lower_bound <= result.cost * (1 + 1e-9)
+        # Subnormal costs have few digits.
+        assert result.lower_bound <= result.cost * (1 + 1e-9) + 1e-308
 
 
 @given(recipes(), seeds)
