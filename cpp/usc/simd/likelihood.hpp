@@ -42,6 +42,17 @@ struct ColumnSums {
     double information = 0;  ///< 1 / v^2
 };
 
+/// The most columns that can be coupled.
+constexpr std::size_t max_coupled = 64;
+
+/// A column's moments, and the center and variance that turn them into standard scores.
+struct ScoredColumn {
+    const float* mean;
+    const float* variance;
+    float center;
+    float own_variance;
+};
+
 struct LikelihoodKernels {
     /// Writes 1 over the density of each value under a mixture of bumps that already holds errors
     /// of variance `included_variance`.
@@ -51,6 +62,11 @@ struct LikelihoodKernels {
     void (*add_gains)(const CellColumn& column, float center, float variance, float* scores);
     ColumnSums (*column_sums)(const CellColumn& column, float center, float variance,
                               const float* degrees);
+    /// Adds to `scores` the log density of a Gaussian copula at each row's standard scores, times
+    /// the row's weight. `whitener` is the inverse Cholesky factor of the correlations, row by row.
+    void (*add_copula)(const ScoredColumn* columns, std::size_t count, std::size_t rows,
+                       const float* whitener, float log_determinant, const float* weights,
+                       float* scores);
     /// Turns `count` arrays of log scores, `rows` apart, into shares that add up to 1 for each row,
     /// and writes the logarithm of each row's total.
     void (*normalize)(float* scores, std::size_t count, std::size_t rows, float* log_totals);

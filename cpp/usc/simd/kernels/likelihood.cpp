@@ -143,6 +143,30 @@ ColumnSums column_sums(const CellColumn& column, float center, float variance,
     return sums;
 }
 
+void add_copula(const ScoredColumn* columns, size_t count, size_t rows, const float* whitener,
+                float log_determinant, const float* weights, float* scores) {
+    Floats z[max_coupled];
+    for (size_t row = 0; row < rows; row += float_lanes) {
+        Floats change{};
+        for (size_t a = 0; a < count; ++a) {
+            const Floats distance = load<Floats>(columns[a].mean + row) - columns[a].center;
+            // Damped as Student's tails are.
+            z[a] =
+                distance / sqrt(load<Floats>(columns[a].variance + row) + columns[a].own_variance +
+                                distance * distance * (1 / degrees_of_freedom));
+            Floats even{}, odd{};
+            for (size_t b = 0; b < a; b += 2) {
+                even += whitener[a * count + b] * z[b];
+                odd += whitener[a * count + b + 1] * z[b + 1];
+            }
+            const Floats white = a % 2 ? even + odd : even + odd + whitener[a * count + a] * z[a];
+            change += z[a] * z[a] - white * white;
+        }
+        store(scores + row, load<Floats>(scores + row) +
+                                load<Floats>(weights + row) * (0.5f * change + log_determinant));
+    }
+}
+
 void normalize(float* scores, size_t count, size_t rows, float* log_totals) {
     for (size_t row = 0; row < rows; row += float_lanes) {
         float *first = scores + row, *last = first + count * rows;
@@ -181,7 +205,9 @@ const LikelihoodKernels& compiled_kernels<LikelihoodKernels, this_backend>() {
         by_modes<inverse_density<1>, inverse_density<max_modes>, const Bump*, size_t, float,
                  float*>,
         by_modes<add_gains<1>, add_gains<max_modes>, float, float, float*>,
-        by_modes<column_sums<1>, column_sums<max_modes>, float, float, const float*>, normalize,
+        by_modes<column_sums<1>, column_sums<max_modes>, float, float, const float*>,
+        add_copula,
+        normalize,
         count_common};
     return table;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "usc/support/parallel.hpp"
+#include "usc/support/parallel_items.hpp"
 
 namespace usc::mixture {
 namespace {
@@ -12,6 +12,8 @@ namespace {
 struct Bin {
     double low, high, mass;
     bool in_tail;
+
+    float middle() const { return static_cast<float>((low + high) / 2); }
 };
 
 // The outermost bins are halved again and again, since the density changes fastest there.
@@ -19,7 +21,7 @@ std::vector<double> bin_shares(double count) {
     const int bins = std::clamp(static_cast<int>(std::sqrt(count) / 1.6), 3, 20);
     std::vector<double> shares;
     for (int bin = 0; bin <= bins; ++bin) shares.push_back(static_cast<double>(bin) / bins);
-    for (double tail = 1.0 / bins / 3; tail * count >= 3 && tail > 1e-3; tail /= 3) {
+    for (double tail = 1.0 / bins / 3; tail * count >= 1.5 && tail > 1e-3; tail /= 3) {
         shares.insert(shares.begin() + 1, tail);
         shares.insert(shares.end() - 1, 1 - tail);
     }
@@ -43,10 +45,19 @@ std::vector<Bin> histogram(const std::vector<Sighting>& sightings, double count)
     return bins;
 }
 
+// A value whose error is unusually wide says little about where values lie. Errors that grow with
+// the value are not unusual, and ignoring those values would thin the tails.
+float trust(const Sighting& sighting, const ColumnScale& scale) {
+    const float excess = std::max(sighting.variance - 4 * scale.common_variance, 0.0f);
+    const float doubt = excess / (1 + sighting.value * sighting.value / 9);
+    return 1 / (1 + doubt * doubt);
+}
+
 // A gap between two peaks is what clusters are there to explain, so the background must not.
-void fill_valleys(std::vector<Bin>& bins, double blur) {
+void fill_valleys(std::vector<Bin>& bins, const ColumnScale& scale) {
     const auto width = [&](const Bin& bin) {
-        return std::sqrt((bin.high - bin.low) * (bin.high - bin.low) + 12 * blur);
+        return std::sqrt((bin.high - bin.low) * (bin.high - bin.low) +
+                         12 * scale.least_variance(bin.middle()));
     };
     const auto peak = [&](size_t first, size_t last) {
         double highest = 0;
@@ -59,7 +70,7 @@ void fill_valleys(std::vector<Bin>& bins, double blur) {
     for (size_t b = 0; b < bins.size(); ++b)
         levels.push_back(std::min(peak(0, b), peak(b + 1, bins.size())));
     // Shallower valleys are chance.
-    const double depth = 0.8;
+    const double depth = 0.75;
     for (size_t b = 0; b < bins.size(); ++b)
         bins[b].mass = std::max(bins[b].mass, depth * levels[b] * width(bins[b]));
 }
@@ -69,46 +80,58 @@ void fill_valleys(std::vector<Bin>& bins, double blur) {
 Background fit_background(const Cells& cells, size_t column, const float* weights) {
     const ColumnScale& scale = cells.scale(column);
     std::vector<Sighting> sightings = sorted_sightings(cells.column(column));
-    double count = 0;
-    for (Sighting& sighting : sightings) count += sighting.weight *= weights[sighting.row];
-    if (!(count > 0)) return {{0, 1, 1}};
+    double count = 0, explained = 0;
+    for (Sighting& sighting : sightings) {
+        const float weight = sighting.weight * trust(sighting, scale),
+                    rest = std::max(weights[sighting.row], 0.0f);
+        explained += weight * (cells.presence()[sighting.row] - rest);
+        count += sighting.weight = weight * rest;
+    }
+    // Values that are left over may be few, or all in one place. The explained ones stand in for
+    // those that could have been anywhere.
+    const simd::Bump anywhere{scale.full_center, 1.3f * scale.full_variance + scale.resolution, 1};
+    if (count < 8) return {anywhere};
+    const double fitted_share = count / (count + 0.05 * explained);
+    sightings.erase(std::remove_if(sightings.begin(), sightings.end(),
+                                   [](const Sighting& s) { return s.weight < 0.01f; }),
+                    sightings.end());
+    if (sightings.empty()) return {anywhere};
 
     std::vector<Bin> bins = histogram(sightings, count);
-    fill_valleys(bins, scale.resolution);
+    fill_valleys(bins, scale);
     double total = 0;
     for (const Bin& bin : bins) total += bin.mass;
     Background background;
     for (const Bin& bin : bins) {
         const double spread = 0.45 * (bin.high - bin.low);
-        background.push_back({static_cast<float>((bin.low + bin.high) / 2),
-                              std::max(static_cast<float>(spread * spread), scale.resolution),
-                              static_cast<float>(bin.mass / total)});
+        background.push_back(
+            {bin.middle(),
+             std::max(static_cast<float>(spread * spread), scale.least_variance(bin.middle())),
+             static_cast<float>(fitted_share * bin.mass / total)});
     }
+    if (fitted_share < 1)
+        background.push_back(
+            {anywhere.center, anywhere.variance, static_cast<float>(1 - fitted_share)});
     return background;
 }
 
 void apply_backgrounds(const std::vector<Background>& backgrounds, Cells& cells, Run& run) {
-    parallel_blocks(
-        run, cells.columns(), block_size(16 * cells.size()),
-        [&](size_t first, size_t last, size_t) {
-            for (size_t j = first; j < last; ++j) {
-                const ColumnScale& scale = cells.scale(j);
-                float* inverse = cells.inverse_background(j);
-                // The histogram is of values as observed, so it holds the errors that they all
-                // share.
-                kernels().inverse_density(cells.column(j), backgrounds[j].data(),
-                                          backgrounds[j].size(),
-                                          scale.common_variance * scale.discount, inverse);
-                if (scale.vague_odds == 1) continue;
-                const float *variance = cells.variance(j), per_vague = 1 / scale.vague_variance();
-                for (size_t i = 0; i < cells.size(); ++i) {
-                    const float vagueness = std::min(variance[i] * per_vague, 1e3f);
-                    const float odds =
-                        scale.vague_odds + (1 - scale.vague_odds) / (1 + vagueness * vagueness);
-                    inverse[i] *= variance[i] == simd::missing_variance ? 1 : odds;
-                }
-            }
-        });
+    parallel_items(run, cells.columns(), 16 * cells.size(), [&](size_t j) {
+        const ColumnScale& scale = cells.scale(j);
+        float* inverse = cells.inverse_background(j);
+        // The histogram is of values as observed, so it holds the errors that they all
+        // share.
+        kernels().inverse_density(cells.column(j), backgrounds[j].data(), backgrounds[j].size(),
+                                  scale.common_variance * scale.discount, inverse);
+        if (scale.vague_odds == 1) continue;
+        const float *variance = cells.variance(j), per_vague = 1 / scale.vague_variance();
+        for (size_t i = 0; i < cells.size(); ++i) {
+            const float vagueness = std::min(variance[i] * per_vague, 1e3f);
+            const float odds =
+                scale.vague_odds + (1 - scale.vague_odds) / (1 + vagueness * vagueness);
+            inverse[i] *= variance[i] == simd::missing_variance ? 1 : odds;
+        }
+    });
 }
 
 }  // namespace usc::mixture

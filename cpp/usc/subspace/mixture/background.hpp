@@ -9,7 +9,7 @@ namespace usc::mixture {
 /// The density of a column's values where no cluster explains them. It has one peak, of any shape.
 using Background = std::vector<simd::Bump>;
 
-/// Fits a column's background, with a weight for each row.
+/// Fits a column's background. `weights` says how far each row's value is unexplained.
 Background fit_background(const Cells& cells, size_t column, const float* weights);
 
 /// Stores the backgrounds' densities in the table, which the kernels measure gains against.

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "usc/support/parallel.hpp"
+#include "usc/support/parallel_items.hpp"
 
 namespace usc::mixture {
 namespace {
@@ -30,14 +30,18 @@ struct RankedColumn {
         : words(divide_up(cells.size(), 64)),
           rows_below((bins + 1) * words),
           bin_of_row(cells.size(), -1) {
-        if (cells.scale(j).echo) return;
+        const ColumnScale& scale = cells.scale(j);
+        if (scale.echo) return;
         std::vector<Sighting> sightings = sorted_sightings(cells.column(j));
-        const float vague = std::max(0.1f, 9 * cells.scale(j).common_variance);
-        sightings.erase(std::remove_if(sightings.begin(), sightings.end(),
-                                       [&](const Sighting& s) {
-                                           return s.variance > vague || s.weight < 0.15f;
-                                       }),
-                        sightings.end());
+        const float vague = std::max(0.1f, 9 * scale.common_variance);
+        sightings.erase(
+            std::remove_if(sightings.begin(), sightings.end(),
+                           [&](const Sighting& s) {
+                               return s.variance > vague || s.weight < 0.15f ||
+                                      (scale.vague_odds < 1 &&
+                                       cells.variance(j)[s.row] > scale.vague_variance());
+                           }),
+            sightings.end());
         std::vector<float> weight_seen(cells.size());
         size_t bin = 0;
         for (size_t rank = 0; rank < sightings.size(); ++rank) {
@@ -184,11 +188,8 @@ class BoxSearch {
 std::vector<Rows> propose_boxes(const Cells& cells, size_t medoids, Random& random, Run& run) {
     std::vector<RankedColumn> columns(cells.columns());
     const std::uint64_t seed = random.bits();
-    parallel_blocks(run, columns.size(), block_size(16 * cells.size()),
-                    [&](size_t first, size_t last, size_t) {
-                        for (size_t j = first; j < last; ++j)
-                            columns[j] = RankedColumn(cells, j, Random(seed, j));
-                    });
+    parallel_items(run, columns.size(), 16 * cells.size(),
+                   [&](size_t j) { columns[j] = RankedColumn(cells, j, Random(seed, j)); });
     const std::vector<size_t> chosen = random.subset(cells.size(), medoids);
     std::vector<Box> boxes(chosen.size());
     parallel_blocks(run, chosen.size(), 32, [&](size_t first, size_t last, size_t) {

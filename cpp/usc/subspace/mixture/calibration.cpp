@@ -47,7 +47,7 @@ bool sharp_only_where_relevant(const Parts& parts, const std::vector<Rows>& memb
             expected += measured[1] * vague[0] / measured[0];
         }
     }
-    return expected > std::max(50.0, 0.15 * relevant_values) && found < 0.4 * expected;
+    return expected > std::max(50.0, 0.15 * relevant_values) && found < 0.6 * expected;
 }
 
 }  // namespace

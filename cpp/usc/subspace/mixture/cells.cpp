@@ -96,7 +96,8 @@ void Cells::fill_columns(size_t first, size_t last, Run& run) {
 }
 
 Cells::Cells(const Cells& whole, const Rows& rows)
-    : objects_(whole.objects_),
+    : coupling(whole.coupling),
+      objects_(whole.objects_),
       scales_(whole.scales_),
       objects_of_rows_(rows.size()),
       stride_(round_up(size(), simd::cell_lanes)),

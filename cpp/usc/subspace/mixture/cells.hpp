@@ -17,6 +17,8 @@ using Rows = std::vector<std::uint32_t>;
 
 inline const simd::LikelihoodKernels& kernels() { return simd::kernels<simd::LikelihoodKernels>(); }
 
+struct Coupling;
+
 /// Some objects' values in the model's units, column by column, as the kernels read them.
 class Cells {
   public:
@@ -27,6 +29,9 @@ class Cells {
 
     /// Converts the values anew, after a change to the scales.
     void read(Run& run);
+
+    /// The correlations with which parts are scored on this table and its copies, or null.
+    const Coupling* coupling = nullptr;
 
     size_t size() const { return objects_of_rows_.size(); }
     /// The length of a column, padding included. Arrays with a value per row are this long.

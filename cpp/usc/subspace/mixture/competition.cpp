@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "usc/subspace/mixture/coupling.hpp"
 #include "usc/subspace/mixture/dependence.hpp"
-#include "usc/support/parallel.hpp"
+#include "usc/support/parallel_items.hpp"
 
 namespace usc::mixture {
 namespace {
@@ -18,16 +20,14 @@ Shares::Shares(const Parts& parts, const Cells& cells, Run& run, bool joint)
     : count_(parts.size()), stride_(cells.stride()), shares_(count_ * stride_) {
     double total = 0;
     for (const Profile& part : parts) total += prior_size(part);
-    parallel_blocks(run, count_, block_size(cells.columns() * stride_),
-                    [&](size_t first, size_t last, size_t) {
-                        for (size_t p = first; p < last; ++p) {
-                            float* scores = shares_.data() + p * stride_;
-                            std::fill_n(scores, stride_,
-                                        static_cast<float>(std::log(prior_size(parts[p]) / total)));
-                            add_gains(parts[p], parts[p].columns, cells, scores);
-                        }
-                    });
-    if (joint) add_dependence(parts, cells, shares_.data(), run);
+    parallel_items(run, count_, cells.columns() * stride_, [&](size_t p) {
+        float* scores = shares_.data() + p * stride_;
+        std::fill_n(scores, stride_, static_cast<float>(std::log(prior_size(parts[p]) / total)));
+        add_gains(parts[p], parts[p].columns, cells, scores);
+        if (cells.coupling && parts[p].coupled) cells.coupling->add_gains(parts[p], cells, scores);
+    });
+    if (joint || (cells.objects().densities.factors && 1))
+        add_dependence(parts, cells, shares_.data(), run);
     Floats log_totals(stride_);
     kernels().normalize(shares_.data(), count_, stride_, log_totals.data());
     for (size_t i = 0; i < cells.size(); ++i) gain_ += cells.presence()[i] * log_totals[i];
@@ -89,19 +89,27 @@ bool Shares::remove_unless_worth(double cost, size_t part, Parts& parts, const C
 }
 
 void fit_part(Profile& part, const Cells& cells, const Members& members, int steps) {
-    fit(part, cells, members, steps);
+    const Cells own(cells, members.rows);
+    fit(part, own, members.degrees, steps);
     part.columns.clear();
     for (std::uint32_t j = 0; j < cells.columns(); ++j) {
         const ColumnFit& column = part.fits[j];
         // With many members, even the background's slight misfit would pay for a column.
-        const double least_gain = 0.1;
+        const double least_gain = 0.05;
         if (!cells.scale(j).echo && column.gain > least_gain &&
             column.gain * column.measured > column_cost(column, cells.columns()))
             part.columns.push_back(j);
     }
+    if (!cells.coupling || cells.coupling->columns.empty()) return;
+    // A part whose members clearly lack the shared correlations goes without them.
+    Floats gains(own.stride());
+    cells.coupling->add_gains(part, own, gains.data());
+    part.coupled = std::inner_product(gains.begin(), gains.end(), members.degrees.begin(), 0.0) >
+                   -0.5 * part.size;
 }
 
 double part_cost(const Profile& part) {
+    // Its size, and the choice among proposals.
     double cost = 4 + 0.5 * std::log(prior_size(part) + 1);
     for (const size_t j : part.columns) cost += column_cost(part.fits[j], part.fits.size());
     return cost;
@@ -111,17 +119,14 @@ Shares compete(Parts& parts, const Cells& cells, int max_steps, Run& run) {
     Shares shares(parts, cells, run);
     for (int step = 0; step < max_steps; ++step) {
         const size_t cost = 8 * cells.columns() * divide_up(cells.size(), parts.size());
-        parallel_blocks(run, parts.size(), block_size(cost),
-                        [&](size_t first, size_t last, size_t) {
-                            for (size_t p = first; p < last; ++p) {
-                                const Members members(cells, shares.of(p));
-                                if (p == 0) {
-                                    parts[p].size = members.size();
-                                } else {
-                                    fit_part(parts[p], cells, members, 1);
-                                }
-                            }
-                        });
+        parallel_items(run, parts.size(), cost, [&](size_t p) {
+            const Members members(cells, shares.of(p));
+            if (p == 0) {
+                parts[p].size = members.size();
+            } else {
+                fit_part(parts[p], cells, members, 1);
+            }
+        });
         const double before = shares.gain();
         shares = Shares(parts, cells, run);
         if (step > 0 &&

@@ -28,17 +28,64 @@ class Dependence {
         columns_.erase(std::stable_partition(columns_.begin(), columns_.end(), matters),
                        columns_.end());
         if (columns_.size() < 2) return 0;
-        if (objects_.discrete()) return of_samples(profile, row);
+        if (objects_.discrete() && std::any_of(columns_.begin(), columns_.end(),
+                                               [&](size_t j) { return has_modes(row, j); }))
+            return of_draws(profile, row);
+        if (!(objects_.discrete() ? estimate_correlations(row) : read_correlations(row))) return 0;
         // In the model's units the background is about standard normal.
         return of_correlations(row, [&](size_t j) { return profile.fits[j]; }) -
                of_correlations(row, [](size_t) { return ColumnFit{}; });
     }
 
   private:
-    template <class FitOf>
-    double of_correlations(size_t row, FitOf fit_of) {
+    bool has_modes(size_t row, size_t j) const {
+        return cells_.column(j).weight && cells_.column(j).weight[row] < 1;
+    }
+
+    // These two fill the lower triangle of the correlations, and return whether there are any.
+    bool read_correlations(size_t row) {
         const size_t size = columns_.size(), d = cells_.columns();
         const double* factor = objects_.densities.factor(cells_.object(row));
+        correlations_.resize(size * size);
+        for (size_t a = 1; a < size; ++a) {
+            const double* own = factor + columns_[a] * d;
+            for (size_t b = 0; b < a; ++b)
+                correlations_[a * size + b] =
+                    std::inner_product(own, own + d, factor + columns_[b] * d, 0.0);
+        }
+        return true;
+    }
+
+    bool estimate_correlations(size_t row) {
+        const Atoms& atoms = objects_.atoms;
+        const size_t size = columns_.size(), object = cells_.object(row);
+        correlations_.assign(size * size, 0.0);
+        scratch_.resize(size);
+        double squared_weights = 0;
+        for (size_t atom = atoms.begin(object); atom < atoms.end(object); ++atom) {
+            const double weight = atoms.weight(object, atom) / objects_.mass(object);
+            squared_weights += weight * weight;
+            for (size_t a = 0; a < size; ++a) {
+                const double z =
+                    (atoms.values(atom, columns_[a]) - objects_.mean(object, columns_[a])) /
+                    objects_.std(object, columns_[a]);
+                scratch_[a] = std::isfinite(z) ? z : 0;
+                for (size_t b = 0; b < a; ++b)
+                    correlations_[a * size + b] += weight * scratch_[a] * scratch_[b];
+            }
+        }
+        // Shrinks them by the share that chance explains, with a margin.
+        const double chance = squared_weights * static_cast<double>(size * (size - 1) / 2 + size);
+        const double kept =
+            1 - chance / std::inner_product(correlations_.begin(), correlations_.end(),
+                                            correlations_.begin(), 0.0);
+        for (double& correlation : correlations_) correlation *= kept;
+        return kept > 0;
+    }
+
+    template <class FitOf>
+    double of_correlations(size_t row, FitOf fit_of) {
+        const size_t size = columns_.size();
         scratch_.resize(size * (size + 2));
         double *matrix = scratch_.data(), *z = matrix + size * size, *error_share = z + size;
         for (size_t a = 0; a < size; ++a) {
@@ -48,9 +95,8 @@ class Dependence {
             error_share[a] = std::sqrt(cells_.variance(j)[row] / variance);
             matrix[a * size + a] = 1 + 1e-6;
             for (size_t b = 0; b < a; ++b) {
-                matrix[a * size + b] = error_share[a] * error_share[b] *
-                                       std::inner_product(factor + j * d, factor + (j + 1) * d,
-                                                          factor + columns_[b] * d, 0.0);
+                matrix[a * size + b] =
+                    error_share[a] * error_share[b] * correlations_[a * size + b];
             }
         }
         if (!cholesky(matrix, size)) return 0;
@@ -69,7 +115,7 @@ class Dependence {
 
     // Counts the draws that fall in the cluster in all columns at once. That they miss it says
     // little unless some were expected to hit, so the count is trusted only so far.
-    double of_samples(const Profile& profile, size_t row) {
+    double of_draws(const Profile& profile, size_t row) {
         const Atoms& atoms = objects_.atoms;
         const size_t object = cells_.object(row), first = atoms.begin(object),
                      count = atoms.count(object);
@@ -82,7 +128,7 @@ class Dependence {
             const ColumnScale& scale = cells_.scale(j);
             const ColumnFit& fit = profile.fits[j];
             const double reach =
-                1 / (8 * fit.variance + cells_.variance(j)[row] / static_cast<double>(count));
+                1 / (4 * fit.variance + cells_.variance(j)[row] / static_cast<double>(count));
             double near = 0;
             for (size_t s = 0; s < count; ++s) {
                 const double distance =
@@ -103,7 +149,7 @@ class Dependence {
     const Cells& cells_;
     const Objects& objects_;
     Rows columns_;
-    std::vector<double> scratch_;
+    std::vector<double> correlations_, scratch_;
 };
 
 }  // namespace

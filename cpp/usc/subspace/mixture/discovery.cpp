@@ -6,7 +6,7 @@
 #include "usc/subspace/mixture/placement.hpp"
 #include "usc/subspace/mixture/search.hpp"
 #include "usc/subspace/mixture/selection.hpp"
-#include "usc/support/parallel.hpp"
+#include "usc/support/parallel_items.hpp"
 #include "usc/support/random.hpp"
 
 namespace usc::mixture {
@@ -30,28 +30,24 @@ Model discover(const Objects& objects, size_t population, const Options& options
 
     mark_echoes(model.scales, cells, run);
 
-    const double usual_size = std::max(5.0, sampled * 0.0025);
+    const double usual_size = std::max(5.0, sampled / 400);
     // A sample may hold less than its share of a cluster; the exact sizes are checked at the end.
     const double min_size = options.min_size
                                 ? std::max(2.5, 0.7 * static_cast<double>(*options.min_size) *
                                                     sampled / static_cast<double>(population))
                                 : usual_size;
-    Mixture mixture = search_mixture(cells, model.scales, std::min(min_size, usual_size), run);
-    Clusters clusters = select_clusters(mixture.parts, cells, min_size, options.clusters, run);
-    model.backgrounds = std::move(mixture.backgrounds);
-    model.parts = std::move(mixture.parts);
+    search_mixture(model, cells, std::min(min_size, usual_size), run);
+    Clusters clusters = select_clusters(model.parts, cells, min_size, options.clusters, run);
     model.clusters = std::move(clusters.profiles);
     model.links = std::move(clusters.links);
 
     // So far a cluster's profile is that of its own group, without the objects that it shares.
     const Placement placement(model, std::move(cells), run);
-    parallel_blocks(run, model.clusters.size(),
-                    block_size(placement.cells().size() * objects.dimensions()),
-                    [&](size_t first, size_t last, size_t) {
-                        for (size_t c = first; c < last; ++c)
-                            fit(model.clusters[c], placement.cells(),
-                                Members(placement.cells(), placement.degrees(c)), 5);
-                    });
+    parallel_items(run, model.clusters.size(), placement.cells().size() * objects.dimensions(),
+                   [&](size_t c) {
+                       fit(model.clusters[c], placement.cells(),
+                           Members(placement.cells(), placement.degrees(c)), 5);
+                   });
     order_by_evidence(model);
     return model;
 }

@@ -6,19 +6,34 @@
 namespace usc::mixture {
 namespace {
 
+// The variance of a value's sharpest large mode, without any discount.
+double stated_variance(const Cells& cells, size_t row, size_t j) {
+    const simd::CellColumn column = cells.column(j);
+    const float whole = cells.variance(j)[row];
+    float sharpest = whole;
+    for (size_t cell = row; column.weight && cell < column.modes * column.rows;
+         cell += column.rows) {
+        if (column.weight[cell] > 0.15f && 16 * column.variance[cell] < whole)
+            sharpest = std::min(sharpest, column.variance[cell]);
+    }
+    const double error = cells.objects().std(cells.object(row), j) / cells.scale(j).unit;
+    return sharpest < whole ? error * error * sharpest / whole : error * error;
+}
+
 // Means that agree far better than their wide pdfs do not make a cluster: the objects themselves
 // may be anywhere. Errors count as wide sooner where the column has much better ones.
 bool only_the_means_agree(const ColumnFit& fit, size_t j, const Rows& rows, const Cells& cells) {
     std::vector<double> errors;
     for (size_t i = 0; i < rows.size(); i += divide_up(rows.size(), 64)) {
-        const double error = cells.objects().std(cells.object(rows[i]), j) / cells.scale(j).unit;
-        if (!std::isnan(error)) errors.push_back(error * error);
+        if (cells.variance(j)[rows[i]] < simd::missing_variance)
+            errors.push_back(stated_variance(cells, rows[i], j));
     }
     if (errors.empty()) return false;
     const auto narrow = errors.begin() + static_cast<std::ptrdiff_t>(errors.size() / 4);
     std::nth_element(errors.begin(), narrow, errors.end());
     if (fit.width * fit.scatter >= 0.4 * *narrow) return false;
     const double gain_of_pdfs = fit.gain - 0.5 * std::log(std::max(*narrow / fit.width, 1.0));
+    // On a uniform column, these gains are those of errors of 8% and 16% of the range.
     return gain_of_pdfs < (*narrow > 9 * cells.scale(j).common_variance ? 1.6 : 0.9);
 }
 
@@ -33,6 +48,7 @@ Rows relevant_columns(const Profile& profile, const Rows& rows, const Cells& cel
         columns.push_back(j);
         strongest = std::max(strongest, fit.gain);
     }
+    // Beside sharp columns, a slight lean in another is no part of what the cluster is.
     const double least = std::clamp<double>(0.3 * strongest, 0.25, 0.6);
     columns.erase(std::remove_if(columns.begin(), columns.end(),
                                  [&](size_t j) { return profile.fits[j].gain < least; }),

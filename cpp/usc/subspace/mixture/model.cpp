@@ -1,7 +1,7 @@
 #include "usc/subspace/mixture/model.hpp"
 
 #include <algorithm>
-#include <cmath>
+
 #include <cstring>
 #include <stdexcept>
 #include <type_traits>
@@ -15,9 +15,12 @@ void transfer(Archive& archive, Value& value) {
     using Type = std::remove_const_t<Value>;
     const auto each = [&](auto&... fields) { (transfer(archive, fields), ...); };
     if constexpr (std::is_same_v<Type, Model>) {
-        each(value.scales, value.backgrounds, value.parts, value.clusters, value.links);
+        each(value.scales, value.backgrounds, value.coupling, value.parts, value.clusters,
+             value.links);
     } else if constexpr (std::is_same_v<Type, Profile>) {
-        each(value.size, value.fits, value.columns);
+        each(value.size, value.fits, value.columns, value.coupled);
+    } else if constexpr (std::is_same_v<Type, Coupling>) {
+        each(value.columns, value.overall, value.whitener, value.log_determinant);
     } else if constexpr (std::is_same_v<Type, Link>) {
         each(value.parts, value.cluster, value.columns, value.log_prior_odds, value.primary);
     } else if constexpr (std::is_trivially_copyable_v<Type>) {
@@ -66,18 +69,14 @@ struct Reader {
 }  // namespace
 
 Description describe(const Model& model, size_t cluster) {
-    // Student's density, fitted to Gaussian values, takes this share of their variance.
-    constexpr double student_share = 0.885;
     const Profile& profile = model.clusters[cluster];
     Description description;
     for (const std::uint32_t j : profile.columns) {
         const ColumnFit& fit = profile.fits[j];
         const ColumnScale& scale = model.scales[j];
-        const double observed = fit.width * std::min(fit.scatter, 1.0f) / student_share;
-        const double errors = std::max(fit.width - fit.variance, 0.0f);
         description.columns.push_back(j);
         description.centers.push_back(scale.offset + scale.unit * fit.center);
-        description.spreads.push_back(scale.unit * std::sqrt(std::max(observed - errors, 0.0)));
+        description.spreads.push_back(scale.unit * fit.spread);
     }
     description.evidence = evidence(profile);
     return description;

@@ -7,6 +7,7 @@
 
 #include "usc/subspace/mixture/background.hpp"
 #include "usc/subspace/mixture/competition.hpp"
+#include "usc/subspace/mixture/coupling.hpp"
 #include "usc/subspace/mixture/overlap.hpp"
 
 namespace usc::mixture {
@@ -15,6 +16,7 @@ namespace usc::mixture {
 struct Model {
     std::vector<ColumnScale> scales;
     std::vector<Background> backgrounds;
+    Coupling coupling;
     Parts parts;
     std::vector<Profile> clusters;
     std::vector<Link> links;

@@ -8,6 +8,11 @@
 namespace usc::mixture {
 namespace {
 
+constexpr size_t medoids_in_noise = 256, medoids_in_part = 16;
+constexpr int steps_per_trial = 12;
+// Boxes come best first, so after this many have failed the rest are chance too.
+constexpr int most_failures = 6;
+
 Profile part_from(const Cells& cells, const Rows& rows) {
     Profile part;
     fit_part(part, cells, Members(cells, rows), 3);
@@ -21,8 +26,8 @@ struct Trial {
     Rows newest_rows;
 };
 
-Trial try_parts(Parts parts, const Cells& cells, double min_size, int steps, Run& run) {
-    const Shares shares = compete(parts, cells, steps, run);
+Trial try_parts(Parts parts, const Cells& cells, double min_size, Run& run) {
+    const Shares shares = compete(parts, cells, steps_per_trial, run);
     std::vector<Rows> winners = shares.winners(cells);
     double profit = shares.gain();
     for (size_t p = 1; p < parts.size(); ++p) {
@@ -35,7 +40,7 @@ Trial try_parts(Parts parts, const Cells& cells, double min_size, int steps, Run
 }  // namespace
 
 Parts draw_from_noise(const Cells& cells, double min_size, Random random, Run& run) {
-    std::vector<Rows> proposals = propose_boxes(cells, 256, random, run);
+    std::vector<Rows> proposals = propose_boxes(cells, medoids_in_noise, random, run);
     const size_t boxes = proposals.size();
     for (Rows& side : propose_cuts(cells, random)) {
         proposals.push_back(without(all_rows(cells), side));
@@ -52,10 +57,10 @@ Parts draw_from_noise(const Cells& cells, double min_size, Random random, Run& r
                    static_cast<double>(rows.size());
         };
         if (rows.size() < 3 || share_in(taken) > 0.4) continue;
-        if (number < boxes && (failures >= 6 || share_in(tried) > 0.6)) continue;
+        if (number < boxes && (failures >= most_failures || share_in(tried) > 0.6)) continue;
         Parts parts{Profile{}, part_from(cells, rows)};
         parts[0].size = static_cast<double>(cells.size() - rows.size());
-        Trial trial = try_parts(std::move(parts), cells, min_size, 12, run);
+        Trial trial = try_parts(std::move(parts), cells, min_size, run);
         if (trial.profit > 0) {
             for (const size_t row : trial.newest_rows) taken[row] = true;
             found.push_back(std::move(trial.parts[1]));
@@ -69,7 +74,7 @@ Parts draw_from_noise(const Cells& cells, double min_size, Random random, Run& r
 
 Split best_split(const Profile& part, const Cells& cells, double min_size, Random random,
                  Run& run) {
-    std::vector<Rows> proposals = propose_boxes(cells, 16, random, run);
+    std::vector<Rows> proposals = propose_boxes(cells, medoids_in_part, random, run);
     proposals.resize(std::min<size_t>(proposals.size(), 1));
     for (Rows& side : propose_cuts(cells, random)) proposals.push_back(std::move(side));
     Parts whole{Profile{}, part};
@@ -79,7 +84,7 @@ Split best_split(const Profile& part, const Cells& cells, double min_size, Rando
         if (rows.size() < 3 || rows.size() + 3 > cells.size()) continue;
         Parts halves{Profile{}, part_from(cells, without(all_rows(cells), rows)),
                      part_from(cells, rows)};
-        Trial trial = try_parts(std::move(halves), cells, min_size, 12, run);
+        Trial trial = try_parts(std::move(halves), cells, min_size, run);
         if (trial.profit - unsplit > best.profit)
             best = {{trial.parts[1], trial.parts[2]}, trial.profit - unsplit};
     }

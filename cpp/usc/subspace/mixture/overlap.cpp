@@ -9,6 +9,11 @@
 namespace usc::mixture {
 namespace {
 
+// In nats for each member. Only sharp clusters share objects: broad ones that touch are rivals.
+constexpr double sharp_in_each_column = 1.5, sharp_in_all = 2;
+// In nats: what the shared objects must be worth together.
+constexpr double least_link_gain = 4;
+
 // Whether the host would keep most of its gain in a column if it took the guests in.
 bool agree(const ColumnFit& guest, const ColumnFit& host) {
     const double distance = guest.center - host.center;
@@ -29,7 +34,7 @@ std::optional<double> member_share(const Floats& gains, size_t count) {
     }
     double gain = 0;
     for (const double ratio : ratios) gain += std::log(share * ratio + 1 - share);
-    return gain > 4 ? std::optional(share) : std::nullopt;
+    return gain > least_link_gain ? std::optional(share) : std::nullopt;
 }
 
 std::optional<Link> link_between(const Group& guests, const Cells& guest_cells,
@@ -40,12 +45,13 @@ std::optional<Link> link_between(const Group& guests, const Cells& guest_cells,
         if (!agree(own.fits[j], host.fits[j])) return std::nullopt;
     }
     // Each must be sharp where the other says nothing, or they are rivals for the same objects.
-    const double sharp = 2;
-    if (gain_in(own, without(own.columns, host.columns)) < sharp) return std::nullopt;
-    if (gain_in(host, host.columns) < 1.5 * static_cast<double>(host.columns.size()))
+
+    if (gain_in(own, without(own.columns, host.columns)) < sharp_in_all) return std::nullopt;
+    if (gain_in(host, host.columns) <
+        sharp_in_each_column * static_cast<double>(host.columns.size()))
         return std::nullopt;
     if (link.columns.empty()) return link;
-    if (gain_in(host, link.columns) < sharp) return std::nullopt;
+    if (gain_in(host, link.columns) < sharp_in_all) return std::nullopt;
     Floats gains(guest_cells.stride());
     add_gains(host, link.columns, guest_cells, gains.data());
     const std::optional<double> share = member_share(gains, guest_cells.size());
@@ -61,7 +67,7 @@ bool is_intersection(const Group& group, const std::vector<Link>& links,
         if (link.columns.empty() || link.log_prior_odds > 1)
             unexplained = without(unexplained, groups[link.cluster].profile.columns);
     }
-    return !links.empty() && gain_in(group.profile, unexplained) < 1.5 &&
+    return !links.empty() && gain_in(group.profile, unexplained) < sharp_in_each_column &&
            unexplained.size() < group.profile.columns.size();
 }
 

@@ -13,6 +13,7 @@ Cells cells_of(const Model& model, const Objects& objects, size_t begin, size_t 
     std::vector<size_t> rows(end - begin);
     std::iota(rows.begin(), rows.end(), begin);
     Cells cells(objects, std::move(rows), model.scales, run);
+    cells.coupling = &model.coupling;
     apply_backgrounds(model.backgrounds, cells, run);
     return cells;
 }

@@ -6,18 +6,23 @@
 
 namespace usc::mixture {
 
-void ColumnFit::update(const simd::ColumnSums& sums, float resolution) {
+void ColumnFit::update(const simd::ColumnSums& sums, const ColumnScale& scale) {
     measured = static_cast<float>(sums.measured);
     gain = 0;
     if (!(sums.measured > 1e-3 && sums.precision > 0 && sums.information > 0)) return;
     gain = static_cast<float>(sums.gain / sums.measured);
     width = static_cast<float>(sums.measured / sums.precision);
     scatter = static_cast<float>(1 + sums.excess / sums.precision);
+    // Fitted to Gaussian values, Student's density understates their variance, errors and all, by
+    // 13%.
+    spread = static_cast<float>(std::sqrt(
+        std::max(variance + (sums.excess + 0.13 * sums.precision) / sums.information, 0.0)));
     const double shift = sums.pull / sums.precision;
     center += static_cast<float>(shift);
     // Fisher scoring. The center's own error is added back, or small sets would shrink to nothing.
     const double step = sums.excess / sums.information + 1 / sums.precision;
-    const double least = std::max<double>({resolution, 1e-12 * center * center, 0.1 * variance});
+    const double least =
+        std::max<double>({scale.least_variance(center), 1e-12 * center * center, 0.1 * variance});
     variance = static_cast<float>(std::clamp(variance + step, least, std::max(least, 1e14)));
 }
 
@@ -38,20 +43,36 @@ Members::Members(const Cells& cells, Rows certain_rows)
 double Members::size() const { return std::accumulate(degrees.begin(), degrees.end(), 0.0); }
 
 void fit(Profile& profile, const Cells& cells, const Members& members, int steps) {
+    fit(profile, Cells(cells, members.rows), members.degrees, steps);
+}
+
+void fit(Profile& profile, const Cells& own, const Floats& degrees, int steps) {
     const bool fresh = profile.fits.empty();
-    profile.fits.resize(cells.columns());
-    profile.size = members.size();
-    const Cells own(cells, members.rows);
-    for (size_t j = 0; j < cells.columns(); ++j) {
+    profile.fits.resize(own.columns());
+    profile.size = std::accumulate(degrees.begin(), degrees.end(), 0.0);
+    for (size_t j = 0; j < own.columns(); ++j) {
         ColumnFit& column = profile.fits[j];
         if (fresh) {
-            const Moments start = measured_moments(own, j, members.degrees.data());
-            column = {start.mean, start.variance + cells.scale(j).resolution};
+            const Moments start = measured_moments(own, j, degrees.data());
+            column = {start.mean, start.variance + own.scale(j).least_variance(start.mean)};
         }
         for (int step = 0; step < steps; ++step) {
             column.update(kernels().column_sums(own.column(j), column.center, column.variance,
-                                                members.degrees.data()),
-                          cells.scale(j).resolution);
+                                                degrees.data()),
+                          own.scale(j));
+        }
+    }
+}
+
+void Surroundings::count(const Rows& rows, const Cells& cells, size_t j) {
+    const simd::CellColumn column = cells.column(j);
+    const float per_window = 1 / (3 * std::sqrt(fit_.width));
+    for (size_t first = 0; first < column.modes * column.rows; first += column.rows) {
+        for (const size_t row : rows) {
+            const size_t cell = first + row;
+            const float window = (column.mean[cell] - fit_.center) * per_window + 1.5f;
+            if (!(window >= 0 && window < 3 && column.variance[cell] < 4 * fit_.width)) continue;
+            counts_[static_cast<int>(window)] += column.weight ? column.weight[cell] : 1;
         }
     }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "usc/subspace/mixture/cells.hpp"
@@ -12,11 +13,12 @@ struct ColumnFit {
     float variance = 1;  ///< Of the true values: the errors come on top.
     float width = 1;     ///< The variance with the errors, led by the well-measured members.
     float measured = 0;  ///< How many members have a value.
+    float spread = 1;    ///< The true values' standard deviation, were they Gaussian.
     float scatter = 1;   ///< Their squared distance from the center, over what is expected.
     float gain = 0;      ///< Their mean log-likelihood ratio against the background.
 
     /// One step towards the likeliest center and variance, from sums taken at the present ones.
-    void update(const simd::ColumnSums& sums, float resolution);
+    void update(const simd::ColumnSums& sums, const ColumnScale& scale);
 };
 
 /// A set of objects, described by a fit to every column and by the columns where that fit counts.
@@ -25,6 +27,8 @@ struct Profile {
     double size = 0;
     std::vector<ColumnFit> fits;
     Rows columns;
+    /// Whether its values have the shared correlations.
+    bool coupled = true;
 };
 
 constexpr float negligible_degree = 0.02f;
@@ -43,6 +47,23 @@ struct Members {
 
 /// Takes `steps` steps on every column. An empty profile starts from the members' moments.
 void fit(Profile& profile, const Cells& cells, const Members& members, int steps);
+/// The same, on a table of the members alone.
+void fit(Profile& profile, const Cells& own, const Floats& degrees, int steps);
+
+/// Counts values at a fit's center and on either side of it, in windows of one size.
+class Surroundings {
+  public:
+    explicit Surroundings(const ColumnFit& fit) : fit_(fit) {}
+
+    void count(const Rows& rows, const Cells& cells, size_t j);
+    double inside() const { return counts_[1]; }
+    /// How many more are at the center than on the fuller side.
+    double rise() const { return counts_[1] - std::max(counts_[0], counts_[2]); }
+
+  private:
+    ColumnFit fit_;
+    double counts_[3] = {};
+};
 
 /// The nats that it takes to name a column and state its fit.
 double column_cost(const ColumnFit& fit, size_t columns);

@@ -76,7 +76,7 @@ void refine(Model& model, const std::vector<double>& sums) {
             for (const size_t j : profile.columns) {
                 ColumnSums own;
                 for (const auto field : fields) own.*field = *next++;
-                profile.fits[j].update(own, model.scales[j].resolution);
+                profile.fits[j].update(own, model.scales[j]);
             }
         }
     }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "usc/support/parallel.hpp"
+#include "usc/support/parallel_items.hpp"
 
 namespace usc::mixture {
 namespace {
@@ -15,20 +15,22 @@ double quantile(std::vector<double>& values, double share) {
     return *at;
 }
 
-// Counts lie on a lattice, and clipped values pile up. A cluster as narrow as such a tie would have
-// an unbounded density, so none may be narrower than the lattice, or than a share of the pile.
-double tie_width(const std::vector<double>& sorted) {
+void measure_ties(const std::vector<double>& sorted, ColumnScale& scale) {
     std::vector<double> gaps;
-    size_t largest_tie = 1;
     for (size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {
         while (end < sorted.size() && sorted[end] - sorted[begin] < 1e-9) ++end;
         const double below = begin > 0 ? sorted[begin] - sorted[begin - 1] : HUGE_VAL;
         const double above = end < sorted.size() ? sorted[end] - sorted[begin] : HUGE_VAL;
         gaps.insert(gaps.end(), end - begin, std::min({below, above, 4.0}));
-        largest_tie = std::max(largest_tie, end - begin);
+        const double width = std::min(
+            0.8 * static_cast<double>(end - begin - 1) / static_cast<double>(sorted.size()), 0.33);
+        ColumnScale::Pile pile{static_cast<float>(sorted[begin]),
+                               static_cast<float>(width * width)};
+        for (ColumnScale::Pile& kept : scale.piles) {
+            if (pile.variance > kept.variance) std::swap(pile, kept);
+        }
     }
-    const double pile = static_cast<double>(largest_tie - 1) / static_cast<double>(sorted.size());
-    return std::max({0.5 * quantile(gaps, 0.5), 0.8 * pile, 1e-5});
+    scale.resolution = static_cast<float>(std::pow(std::max(0.5 * quantile(gaps, 0.5), 1e-5), 2));
 }
 
 ColumnScale measure_scale(const Objects& objects, const std::vector<size_t>& rows, size_t j) {
@@ -53,9 +55,11 @@ ColumnScale measure_scale(const Objects& objects, const std::vector<size_t>& row
     scale.unit = std::max({scale.unit, 1e-2 * common_error, 1e-13 * std::abs(scale.offset)});
     if (scale.unit == 0) scale.unit = 1;
     for (double& value : values) value = std::clamp((value - scale.offset) / scale.unit, -1e7, 1e7);
-    scale.resolution = static_cast<float>(std::pow(tie_width(values), 2));
+    measure_ties(values, scale);
     scale.common_variance = static_cast<float>(std::pow(common_error / scale.unit, 2));
     const size_t outliers = values.size() / 200;
+    scale.full_center =
+        static_cast<float>(values[values.size() - 1 - outliers] + values[outliers]) / 2;
     scale.full_variance = static_cast<float>(
         std::pow(values[values.size() - 1 - outliers] - values[outliers], 2) / 12);
     return scale;
@@ -66,11 +70,8 @@ ColumnScale measure_scale(const Objects& objects, const std::vector<size_t>& row
 std::vector<ColumnScale> measure_scales(const Objects& objects, const std::vector<size_t>& rows,
                                         Run& run) {
     std::vector<ColumnScale> scales(objects.dimensions());
-    parallel_blocks(run, scales.size(), block_size(32 * rows.size()),
-                    [&](size_t first, size_t last, size_t) {
-                        for (size_t j = first; j < last; ++j)
-                            scales[j] = measure_scale(objects, rows, j);
-                    });
+    parallel_items(run, scales.size(), 32 * rows.size(),
+                   [&](size_t j) { scales[j] = measure_scale(objects, rows, j); });
     return scales;
 }
 

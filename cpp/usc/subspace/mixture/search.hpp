@@ -1,19 +1,11 @@
 #pragma once
 
-#include <vector>
-
-#include "usc/subspace/mixture/background.hpp"
-#include "usc/subspace/mixture/competition.hpp"
+#include "usc/subspace/mixture/model.hpp"
 
 namespace usc::mixture {
 
-struct Mixture {
-    std::vector<Background> backgrounds;
-    Parts parts;
-};
-
-/// Grows a mixture for as long as new parts of `min_size` objects gain more than they cost. The
-/// table is left holding its backgrounds.
-Mixture search_mixture(Cells& cells, std::vector<ColumnScale>& scales, double min_size, Run& run);
+/// Grows a model's mixture for as long as new parts of `min_size` objects gain more than they cost.
+/// The table must be on the model's scales, and is left ready for scoring the model's parts.
+void search_mixture(Model& model, Cells& cells, double min_size, Run& run);
 
 }  // namespace usc::mixture

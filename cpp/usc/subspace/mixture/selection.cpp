@@ -11,17 +11,21 @@
 namespace usc::mixture {
 namespace {
 
+// In nats for each member: in a cluster's best column, and in all beyond the cost of naming it.
+constexpr double least_best_gain = 0.35, least_net_gain = 0.3;
+
 // Leaves to the noise the groups that are no more than a piece of it.
 void drop_noise(std::vector<Group>& groups, double noise, double min_size) {
     const auto is_noise = [&](const Group& group) {
         const Profile& profile = group.profile;
         // Weak gains in many columns are the background's misfit.
-        const bool stands_out = std::any_of(profile.columns.begin(), profile.columns.end(),
-                                            [&](size_t j) { return profile.fits[j].gain > 0.45; });
+        const bool stands_out =
+            std::any_of(profile.columns.begin(), profile.columns.end(),
+                        [&](size_t j) { return profile.fits[j].gain > least_best_gain; });
         // Any window on the noise gains what it costs to say which rows are in it.
         const double naming = std::log1p(noise / profile.size);
         return profile.size < min_size || !stands_out ||
-               gain_in(profile, profile.columns) - naming < 0.4;
+               gain_in(profile, profile.columns) - naming < least_net_gain;
     };
     for (auto group = groups.begin();
          (group = std::find_if(groups.begin(), groups.end(), is_noise)) != groups.end();) {

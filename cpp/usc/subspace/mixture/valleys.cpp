@@ -6,16 +6,10 @@
 namespace usc::mixture {
 namespace {
 
-// Counts rows below, at and above a fit's center, in windows of one size.
-void count_around(const ColumnFit& fit, const Rows& rows, const Cells& cells, size_t j,
-                  double counts[3]) {
-    const float *mean = cells.mean(j), per_window = 1 / (3 * std::sqrt(fit.width));
-    for (const size_t row : rows) {
-        const float window = (mean[row] - fit.center) * per_window + 1.5f;
-        if (window >= 0 && window < 3 && cells.variance(j)[row] < 4 * fit.width)
-            counts[static_cast<int>(window)] += 1;
-    }
-}
+// A valley is lower than this share of the peaks beside it.
+constexpr double valley_depth = 0.9;
+// In nats: a column is sharp where one group is about four times as narrow as the other.
+constexpr double sharp_gain = 1.3;
 
 // Where rows lie on the line from a's center (0) to b's (1), judged by their well-measured values.
 std::vector<float> positions(const Group& group, const Profile& a, const Profile& b,
@@ -73,7 +67,7 @@ bool rises_from(const Group& peak, const Group& plateau, const Cells& cells) {
     for (const std::uint32_t j : without(peak.profile.columns, plateau.profile.columns)) {
         const ColumnFit &own = peak.profile.fits[j], &theirs = plateau.profile.fits[j];
         const double beyond =
-            std::min<double>(own.gain, 0.5 * std::log(theirs.width / own.width)) - 1.3;
+            std::min<double>(own.gain, 0.5 * std::log(theirs.width / own.width)) - sharp_gain;
         if (beyond <= 0 || theirs.measured < 3) continue;
         sharpness += beyond;
         columns.push_back(j);
@@ -81,11 +75,11 @@ bool rises_from(const Group& peak, const Group& plateau, const Cells& cells) {
     if (sharpness < 1.0) return false;
     double own = 0, rise = 0;
     for (const size_t j : columns) {
-        double counts[3] = {};
-        count_around(peak.profile.fits[j], peak.rows, cells, j, counts);
-        own += counts[1];
-        count_around(peak.profile.fits[j], plateau.rows, cells, j, counts);
-        rise += counts[1] - std::max(counts[0], counts[2]);
+        Surroundings around(peak.profile.fits[j]);
+        around.count(peak.rows, cells, j);
+        own += around.inside();
+        around.count(plateau.rows, cells, j);
+        rise += around.rise();
     }
     return rise > 0.5 * own;
 }
@@ -107,7 +101,7 @@ bool valley_between(const Group& a, const Group& b, const Cells& cells, double d
     for (int step = 1; step < steps; ++step) {
         const double peak = std::min(*std::max_element(density, density + step),
                                      *std::max_element(density + step + 1, density + steps + 1));
-        if (density[step] + doubt * noise[step] < 0.85 * peak) return true;
+        if (density[step] + doubt * noise[step] < valley_depth * peak) return true;
     }
     return false;
 }

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "usc/subspace/mixture/competition.hpp"
+
+namespace usc::mixture {
+
+/// The parts whose values in a column are no part of its background. Only peaks are taken out: any
+/// other part would dig a hole, and then gain by filling it. The noise must have been fitted too.
+std::vector<size_t> parts_standing_out(const Parts& parts, const std::vector<Rows>& members,
+                                       const Cells& cells, std::uint32_t column);
+
+}  // namespace usc::mixture

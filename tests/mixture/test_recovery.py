@@ -1,0 +1,124 @@
+"""subspace_clustering finds what generators have hidden, and nothing in noise."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import usc_native as usc
+from usc_native.datasets import make_subspace_clusters, make_uneven_errors
+from usc_native.metrics import class_f1, precision_f1, recall_f1
+
+
+def both_f1(hidden, found):
+    return min(recall_f1(hidden, found), precision_f1(hidden, found))
+
+
+def contents(result):
+    return {(tuple(c.dimensions), round(len(c), -2)) for c in result.clusters}
+
+
+@pytest.mark.parametrize("pdf", ["gaussian", "exponential", "uniform"])
+def test_the_papers_set_up_with_decoys(pdf):
+    data, hidden = make_subspace_clusters(pdf=pdf, n_decoys=2, random_state=11)
+    assert both_f1(hidden, usc.subspace_clustering(data, random_state=0)) >= 0.98
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"wide": 0.3},
+        {"missing": 0.2},
+        {"n_objects": 600, "n_features": 305, "n_clusters": 5},
+        {"n_objects": 30_000, "n_features": 8, "cluster_dimensions": 5},
+        {"spread": 7.0, "wide": 0.0},
+    ],
+    ids=str,
+)
+def test_uneven_errors(options):
+    data, hidden = make_uneven_errors(**options, random_state=12)
+    assert both_f1(hidden, usc.subspace_clustering(data, random_state=0)) >= 0.95
+
+
+NOISE = {
+    "uniform": lambda rng, shape: rng.random(shape),
+    "normal": lambda rng, shape: rng.normal(size=shape),
+    "log-normal": lambda rng, shape: rng.lognormal(size=shape),
+    "cauchy": lambda rng, shape: rng.standard_cauchy(shape),
+    "gamma": lambda rng, shape: rng.gamma(0.5, size=shape),
+    "counts": lambda rng, shape: rng.poisson(2, shape),
+    "flags": lambda rng, shape: rng.integers(0, 2, shape),
+}
+
+
+@pytest.mark.parametrize("kind", NOISE)
+@pytest.mark.parametrize("shape", [(60, 3), (1000, 12), (200, 80)])
+def test_independent_columns_have_no_clusters(kind, shape):
+    result = usc.subspace_clustering(NOISE[kind](np.random.default_rng(1), shape), random_state=0)
+    assert result.clusters == ()
+    assert (result.labels == -1).all()
+
+
+@pytest.mark.parametrize("correlation", [0.5, 0.9, 0.995])
+def test_a_correlated_cloud_is_not_cut_into_slices(correlation):
+    rng = np.random.default_rng(2)
+    cov = np.full((5, 5), correlation) + (1 - correlation) * np.eye(5)
+    points = rng.multivariate_normal(np.zeros(5), cov, 2000)
+    assert usc.subspace_clustering(points, random_state=0).clusters == ()
+
+
+@pytest.mark.parametrize("others", [1.0, 20.0])
+def test_equal_means_with_wide_pdfs_are_no_cluster(others):
+    mean, std = np.random.default_rng(3).uniform(0, 100, (800, 8)), np.full((800, 8), others)
+    mean[:200, :4], std[:200, :4] = 50, 20
+    data = usc.UncertainData.from_gaussian(mean, std)
+    assert usc.subspace_clustering(data, random_state=0).clusters == ()
+
+
+def test_nested_and_overlapping_clusters():
+    rng = np.random.default_rng(4)
+    points = rng.uniform(0, 100, (1500, 12))
+    points[:400, :3] = rng.normal(20, 1, (400, 3))
+    points[:200, 3:6] = rng.normal(70, 1, (200, 3))
+    points[600:900, 6:9] = rng.normal(40, 1, (300, 3))
+    points[800:1100, 9:] = rng.normal(90, 1, (300, 3))
+    result = usc.subspace_clustering(points, random_state=0)
+    assert contents(result) == {
+        ((0, 1, 2), 400),
+        ((0, 1, 2, 3, 4, 5), 200),
+        ((6, 7, 8), 300),
+        ((9, 10, 11), 300),
+    }
+    assert len(result.clusters[np.bincount(result.labels[:200] + 1).argmax() - 1].columns) == 6
+
+
+@pytest.mark.parametrize(
+    "centers", [[[0], [9], [20]], [[0, 0], [9, 0]], [[0, 0], [9, 0], [0, 9], [9, 9]]], ids=str
+)
+def test_plain_blobs(centers):
+    classes = np.repeat(range(len(centers)), 150)
+    points = np.random.default_rng(5).normal(np.array(centers)[classes])
+    result = usc.subspace_clustering(points, random_state=0)
+    assert len(result.clusters) == len(centers)
+    assert class_f1(classes, result) > 0.98
+
+
+@pytest.mark.parametrize("size", [30, 2400])
+def test_a_rare_and_a_dominant_cluster(size):
+    rng = np.random.default_rng(6)
+    points = rng.uniform(0, 100, (3000, 8))
+    points[:size, :4] = rng.normal(40, 1, (size, 4))
+    (cluster,) = usc.subspace_clustering(points, random_state=0).clusters
+    assert cluster.dimensions.tolist() == [0, 1, 2, 3]
+    assert len(cluster) == pytest.approx(size, rel=0.05)
+
+
+def test_center_and_spread_are_those_of_the_true_values():
+    rng = np.random.default_rng(7)
+    truth = rng.uniform(0, 100, (6000, 5))
+    truth[:3000, :3] = rng.normal([20, 50, 70], [1, 2, 4], (3000, 3))
+    std = rng.uniform(0.5, 3, truth.shape)
+    data = usc.UncertainData.from_gaussian(rng.normal(truth, std), std, feature_names=list("abcde"))
+    (cluster,) = usc.subspace_clustering(data, random_state=0).clusters
+    assert cluster.columns == ("a", "b", "c")
+    assert_allclose(cluster.center, [20, 50, 70], atol=0.25)
+    assert_allclose(cluster.spread, [1, 2, 4], rtol=0.1)
