@@ -49,7 +49,7 @@ std::vector<Bin> histogram(const std::vector<Sighting>& sightings, double count)
 // the value are not unusual, and ignoring those values would thin the tails.
 float trust(const Sighting& sighting, const ColumnScale& scale) {
     const float excess = std::max(sighting.variance - 4 * scale.common_variance, 0.0f);
-    const float doubt = excess / (1 + sighting.value * sighting.value / 9);
+    const float doubt = excess / std::max(0.25f, sighting.value * sighting.value / 12);
     return 1 / (1 + doubt * doubt);
 }
 
@@ -123,7 +123,7 @@ void apply_backgrounds(const std::vector<Background>& backgrounds, Cells& cells,
         // share.
         kernels().inverse_density(cells.column(j), backgrounds[j].data(), backgrounds[j].size(),
                                   scale.common_variance * scale.discount, inverse);
-        if (scale.vague_odds == 1) continue;
+        if (scale.vague_odds == 1) return;
         const float *variance = cells.variance(j), per_vague = 1 / scale.vague_variance();
         for (size_t i = 0; i < cells.size(); ++i) {
             const float vagueness = std::min(variance[i] * per_vague, 1e3f);

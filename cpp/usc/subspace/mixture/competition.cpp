@@ -47,6 +47,14 @@ std::vector<Rows> Shares::winners(const Cells& cells) const {
     return rows;
 }
 
+bool Shares::are_crisp(const std::vector<size_t>& parts, const Rows& rows) const {
+    double total = 0;
+    for (const size_t p : parts) {
+        for (const size_t row : rows) total += of(p)[row];
+    }
+    return total > 0.92 * static_cast<double>(rows.size());
+}
+
 bool Shares::remove_unless_worth(double cost, size_t part, Parts& parts, const Cells& cells) {
     // What the others hold of each row is added up, which keeps the digits that 1 - share would
     // lose.

@@ -22,6 +22,9 @@ class Shares {
     /// For each part, the rows in which it has the largest share.
     std::vector<Rows> winners(const Cells& cells) const;
 
+    /// Whether some parts together hold these rows with little doubt. Pieces of a plateau do not.
+    bool are_crisp(const std::vector<size_t>& parts, const Rows& rows) const;
+
     /// Removes a part, from the shares too, if less than `cost` in log-likelihood is lost by that.
     bool remove_unless_worth(double cost, size_t part, Parts& parts, const Cells& cells);
 

@@ -89,13 +89,12 @@ bool are_distinct(const Group& a, const Group& b, bool fine, const Cells& cells,
 
 }  // namespace
 
-std::vector<Group> group_parts(const Parts& parts, const Cells& cells, Run& run) {
-    const Shares shares(parts, cells, run);
+std::vector<Group> group_parts(const Shares& shares, const Cells& cells, Run& run) {
     const std::vector<Rows> winners = shares.winners(cells);
     Matrix borders = borders_between(winners, shares);
     const size_t count = borders.rows;
     std::vector<Group> groups(count);
-    parallel_items(run, count, 16 * cells.columns() * divide_up(cells.size(), parts.size()),
+    parallel_items(run, count, 16 * cells.columns() * divide_up(cells.size(), winners.size()),
                    [&](size_t g) { groups[g] = Group({g + 1}, winners[g + 1], cells); });
 
     Matrix contacts(count, count);

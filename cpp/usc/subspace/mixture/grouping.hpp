@@ -9,6 +9,6 @@ namespace usc::mixture {
 
 /// Unites the parts that are pieces of one body. Likelihood alone cuts every slanted or skewed
 /// cloud into slices.
-std::vector<Group> group_parts(const Parts& parts, const Cells& cells, Run& run);
+std::vector<Group> group_parts(const Shares& shares, const Cells& cells, Run& run);
 
 }  // namespace usc::mixture

@@ -12,6 +12,8 @@ constexpr size_t medoids_in_noise = 256, medoids_in_part = 16;
 constexpr int steps_per_trial = 12;
 // Boxes come best first, so after this many have failed the rest are chance too.
 constexpr int most_failures = 6;
+// In nats. Less than this can be had from the background's misfit alone.
+constexpr double least_profit_per_member = 0.08;
 
 Profile part_from(const Cells& cells, const Rows& rows) {
     Profile part;
@@ -61,7 +63,7 @@ Parts draw_from_noise(const Cells& cells, double min_size, Random random, Run& r
         Parts parts{Profile{}, part_from(cells, rows)};
         parts[0].size = static_cast<double>(cells.size() - rows.size());
         Trial trial = try_parts(std::move(parts), cells, min_size, run);
-        if (trial.profit > 0) {
+        if (trial.profit > least_profit_per_member * trial.parts[1].size) {
             for (const size_t row : trial.newest_rows) taken[row] = true;
             found.push_back(std::move(trial.parts[1]));
         } else {

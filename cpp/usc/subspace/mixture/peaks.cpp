@@ -17,9 +17,9 @@ bool is_narrow(const ColumnFit& fit) { return fit.measured >= 5 && fit.width < 0
 bool all_in_peaks(const Parts& parts, std::uint32_t j) {
     double total = 0, in_peaks = 0;
     for (const Profile& part : parts) {
-        total += part.fits[j].measured;
-        if (is_narrow(part.fits[j]) || (counts_in(part, j) && part.fits[j].gain > 0.5f))
-            in_peaks += part.fits[j].measured;
+        const ColumnFit& fit = part.fits[j];
+        total += fit.measured;
+        if (is_narrow(fit) || (counts_in(part, j) && fit.gain > 0.5f)) in_peaks += fit.measured;
     }
     return in_peaks > 0.9 * total;
 }
@@ -33,6 +33,8 @@ bool has_halo(const Parts& parts, std::uint32_t j, const ColumnScale& scale) {
     });
 }
 
+}  // namespace
+
 bool makes_a_bump(const ColumnFit& fit, const Rows& members, const Cells& cells, size_t j) {
     Surroundings own(fit), all(fit);
     own.count(members, cells, j);
@@ -40,16 +42,16 @@ bool makes_a_bump(const ColumnFit& fit, const Rows& members, const Cells& cells,
     return all.rise() > 0.3 * own.inside();
 }
 
-}  // namespace
-
-std::vector<size_t> parts_standing_out(const Parts& parts, const std::vector<Rows>& members,
-                                       const Cells& cells, std::uint32_t column) {
+std::vector<size_t> parts_standing_out(const Parts& parts, const Shares& shares,
+                                       const std::vector<Rows>& members, const Cells& cells,
+                                       std::uint32_t column) {
     if (parts.size() == 1) return {};
     const ColumnScale& scale = cells.scale(column);
     const bool only_peaks = all_in_peaks(parts, column), halo = has_halo(parts, column, scale);
     const auto stands_out = [&](size_t p) {
         const ColumnFit& fit = parts[p].fits[column];
-        if (only_peaks && is_narrow(fit)) return true;
+
+        if (only_peaks && is_narrow(fit) && shares.are_crisp({p}, members[p])) return true;
         const double breadth = fit.variance / scale.full_variance;
         const bool gains =
             breadth < 0.6 && (counts_in(parts[p], column) || (scale.echo && fit.gain > 0.3f));

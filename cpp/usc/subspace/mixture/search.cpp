@@ -47,8 +47,8 @@ class Search {
         model_.backgrounds.resize(cells_.columns());
         parallel_items(run_, cells_.columns(), 32 * cells_.size(), [&](size_t j) {
             Floats weights(cells_.presence(), cells_.presence() + cells_.stride());
-            for (const size_t p :
-                 parts_standing_out(parts(), members, cells_, static_cast<std::uint32_t>(j))) {
+            for (const size_t p : parts_standing_out(parts(), shares, members, cells_,
+                                                     static_cast<std::uint32_t>(j))) {
                 for (size_t i = 0; i < weights.size(); ++i)
                     weights[i] -= shares.of(p)[i] * cells_.presence()[i];
             }
@@ -176,7 +176,7 @@ void search_mixture(Model& model, Cells& cells, double min_size, Run& run) {
     search.refit_backgrounds();
     search.grow(usual_rounds);
     search.refit_backgrounds();
-    search.settle();
+    search.grow(2);
 
     // Correlations come last: fitted earlier, they would explain away clusters not yet split.
     if (!search.couple()) return;

@@ -6,6 +6,7 @@
 
 #include "usc/subspace/mixture/grouping.hpp"
 #include "usc/subspace/mixture/moves.hpp"
+#include "usc/subspace/mixture/peaks.hpp"
 #include "usc/support/parallel.hpp"
 
 namespace usc::mixture {
@@ -14,21 +15,34 @@ namespace {
 // In nats for each member: in a cluster's best column, and in all beyond the cost of naming it.
 constexpr double least_best_gain = 0.35, least_net_gain = 0.3;
 
-// Leaves to the noise the groups that are no more than a piece of it.
-void drop_noise(std::vector<Group>& groups, double noise, double min_size) {
-    const auto is_noise = [&](const Group& group) {
-        const Profile& profile = group.profile;
-        // Weak gains in many columns are the background's misfit.
-        const bool stands_out =
-            std::any_of(profile.columns.begin(), profile.columns.end(),
-                        [&](size_t j) { return profile.fits[j].gain > least_best_gain; });
-        // Any window on the noise gains what it costs to say which rows are in it.
-        const double naming = std::log1p(noise / profile.size);
-        return profile.size < min_size || !stands_out ||
-               gain_in(profile, profile.columns) - naming < least_net_gain;
+bool is_noise(const Group& group, double noise, const Shares& shares, const Cells& cells) {
+    const Profile& profile = group.profile;
+    const auto in_any_column = [&](auto holds) {
+        return std::any_of(profile.columns.begin(), profile.columns.end(), holds);
+    };
+    // Weak gains in many columns are the background's misfit.
+    if (!in_any_column([&](size_t j) { return profile.fits[j].gain > least_best_gain; }))
+        return true;
+    // Nearly all objects are not a cluster among them.
+    if (100 * group.rows.size() > 97 * cells.size()) return true;
+    // Any window on the noise gains what it costs to say which rows are in it.
+    const double gain = gain_in(profile, profile.columns);
+    if (gain - std::log1p(noise / profile.size) < least_net_gain) return true;
+    const bool slight =
+        profile.columns.size() <= 2 && gain < 2 && !shares.are_crisp(group.parts, group.rows);
+    return slight && !in_any_column([&](size_t j) {
+               return makes_a_bump(profile.fits[j], group.rows, cells, j);
+           });
+}
+
+// Leaves to the noise the groups that are too small, or no more than a piece of it.
+void drop_noise(std::vector<Group>& groups, double noise, double min_size, const Shares& shares,
+                const Cells& cells) {
+    const auto unwanted = [&](const Group& group) {
+        return group.profile.size < min_size || is_noise(group, noise, shares, cells);
     };
     for (auto group = groups.begin();
-         (group = std::find_if(groups.begin(), groups.end(), is_noise)) != groups.end();) {
+         (group = std::find_if(groups.begin(), groups.end(), unwanted)) != groups.end();) {
         noise += group->profile.size;
         groups.erase(group);
     }
@@ -138,8 +152,9 @@ bool add_a_cluster(std::vector<Group>& groups, Parts& parts, const Cells& cells,
 
 Clusters select_clusters(Parts& parts, const Cells& cells, double min_size,
                          std::optional<size_t> wanted, Run& run) {
-    std::vector<Group> groups = group_parts(parts, cells, run);
-    drop_noise(groups, parts[0].size, min_size);
+    const Shares shares(parts, cells, run);
+    std::vector<Group> groups = group_parts(shares, cells, run);
+    drop_noise(groups, parts[0].size, min_size, shares, cells);
     Clusters clusters = link_groups(groups, cells, run);
     if (!wanted) return clusters;
     for (size_t tries = 0; tries < 2 * *wanted && clusters.profiles.size() < *wanted; ++tries) {
