@@ -11,6 +11,7 @@ import argparse
 import importlib
 import itertools
 import multiprocessing
+import os
 import re
 import signal
 import sys
@@ -54,6 +55,7 @@ def _megabytes(field: str) -> float:
 
 
 def _run_case(call: str, given: Input, threads: int, limit: float, report: Connection) -> None:
+    os.environ["OMP_NUM_THREADS"] = str(threads)  # For the calls that have no n_threads.
     # The library uses one thread in a process that forked after importing it.
     from survey_calls import CALLS, Case, WrongAnswerError
 

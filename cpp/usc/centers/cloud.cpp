@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "usc/support/parallel.hpp"
+#include "usc/support/sum.hpp"
 
 namespace usc::centers {
 namespace {
@@ -53,10 +53,6 @@ Cloud::Cloud(Metric metric, size_t dimensions, std::vector<size_t> offsets, bool
 Cloud::Cloud(Metric metric, MatrixView places, const double* weights)
     : Cloud(metric, places.columns, numbers_below(places.rows + 1), false) {
     for (size_t i = 0; i < places.rows; ++i) set(i, places.row(i), weights ? weights[i] : 1.0);
-}
-
-double Cloud::mass(size_t object) const {
-    return std::accumulate(weights_.data() + begin(object), weights_.data() + end(object), 0.0);
 }
 
 Column Cloud::client_masses() const {
@@ -217,7 +213,8 @@ Assignment assign(const Cloud& cloud, const Matrix& centers, Shape shape, Run& r
              [&](const double* site, size_t first, size_t last, double* out) {
                  cloud.costs(site, shape, first, last, out);
              });
-    result.total = std::accumulate(result.costs.begin(), result.costs.end(), 0.0);
+    result.total = parallel_sum(run, result.costs.size(), block_size(1),
+                                [&](size_t i) { return result.costs[i]; });
     return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "usc/centers/space.hpp"
@@ -43,7 +44,9 @@ class Cloud {
     size_t objects() const { return offsets_.size() - 1; }
     size_t begin(size_t object) const { return offsets_[object]; }
     size_t end(size_t object) const { return offsets_[object + 1]; }
-    double mass(size_t object) const;
+    double mass(size_t object) const {
+        return std::accumulate(weights_.data() + begin(object), weights_.data() + end(object), 0.0);
+    }
 
     /// Whether some client has several atoms.
     bool grouped() const { return assigned_ && atoms() > objects(); }

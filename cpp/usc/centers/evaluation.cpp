@@ -8,6 +8,7 @@
 #include "usc/centers/weighted_k_means.hpp"
 #include "usc/support/parallel.hpp"
 #include "usc/support/random.hpp"
+#include "usc/support/sum.hpp"
 
 namespace usc::centers {
 namespace {
@@ -19,20 +20,14 @@ double assigned_means_cost(const Objects& objects, const MissingValues& missing,
                            const std::int64_t* labels, Run& run) {
     const Centroids centroids(objects, missing, run);
     const MatrixView means = centroids.means();
-    const size_t block = block_size(means.columns);
-    std::vector<double> sums(divide_up(means.rows, block));
-    parallel_blocks(run, means.rows, block, [&](size_t begin, size_t end, size_t) {
-        double sum = 0;
-        for (size_t i = begin; i < end; ++i) {
-            const double* center = centers.row(static_cast<size_t>(labels[i]));
-            double squares = 0;
-            for (size_t j = 0; j < means.columns; ++j)
-                squares += (means(i, j) - center[j]) * (means(i, j) - center[j]);
-            if (objects.mass(i) > 0) sum += objects.mass(i) * squares;
-        }
-        sums[begin / block] = sum;
-    });
-    return std::accumulate(sums.begin(), sums.end(), centroids.scatter());
+    const auto cost_of = [&](size_t i) {
+        const double* center = centers.row(static_cast<size_t>(labels[i]));
+        double squares = 0;
+        for (size_t j = 0; j < means.columns; ++j)
+            squares += (means(i, j) - center[j]) * (means(i, j) - center[j]);
+        return objects.mass(i) > 0 ? objects.mass(i) * squares : 0.0;
+    };
+    return centroids.scatter() + parallel_sum(run, means.rows, block_size(means.columns), cost_of);
 }
 
 // The cost on `source.cloud(labels, draws, seed)`, which is never held as a whole.
@@ -71,13 +66,11 @@ double cloud_cost(const Cloud& cloud, const Matrix& centers, const std::int64_t*
                   Objective objective, Run& run) {
     const Column distances = reach(cloud, centers, labels, run).distances;
     if (objective == Objective::center) return ExpectedMax(cloud)(distances);
-    double sum = 0;
-    for (size_t atom = 0; atom < cloud.atoms(); ++atom) {
+    return parallel_sum(run, cloud.atoms(), block_size(1), [&](size_t atom) {
         const double distance = distances[atom];
-        sum += cloud.weights()[atom] *
+        return cloud.weights()[atom] *
                (objective == Objective::means ? distance * distance : distance);
-    }
-    return sum;
+    });
 }
 
 Cost sampled_cost(const Discretizer& source, const Space& space, const Matrix& centers,

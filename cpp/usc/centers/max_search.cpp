@@ -7,6 +7,7 @@
 #include "usc/centers/max_local_search.hpp"
 #include "usc/centers/max_objective.hpp"
 #include "usc/support/step.hpp"
+#include "usc/support/sum.hpp"
 
 namespace usc::centers {
 namespace {
@@ -23,23 +24,19 @@ bool next_labels(Labels& labels, size_t k) {
 }
 
 // The objects in `exact` as they are, and a sample of the rest that stands for all of those.
-Cloud working_cloud(const Cloud& cloud, const std::vector<char>& exact, size_t size,
-                    Random& random) {
-    double rest = 0;
-    for (size_t i = 0; i < cloud.objects(); ++i) rest += exact[i] ? 0.0 : cloud.mass(i);
-    std::vector<size_t> chosen;
-    std::vector<double> factors;
-    for (size_t i = 0; i < cloud.objects(); ++i) {
+Cloud working_cloud(const Cloud& cloud, const std::vector<char>& exact, size_t size, Random& random,
+                    Run& run) {
+    const double rest = parallel_sum(run, cloud.objects(), block_size(4),
+                                     [&](size_t i) { return exact[i] ? 0.0 : cloud.mass(i); });
+    const auto chance = [&](size_t i) {
+        if (exact[i]) return 1.0;
         const double mass = cloud.mass(i);
-        const double chance = exact[i]   ? 1.0
-                              : mass > 0 ? std::min(1.0, mass / rest * static_cast<double>(size))
-                                         : 0.0;
-        if (!(random.uniform() < chance)) continue;
-        chosen.push_back(i);
-        factors.push_back(chance < 1 && mass < 1 ? -std::expm1(std::log1p(-mass) / chance) / mass
-                                                 : 1.0);
-    }
-    return cloud.subset(chosen, factors);
+        return mass > 0 ? std::min(1.0, mass / rest * static_cast<double>(size)) : 0.0;
+    };
+    return random_subset(cloud, random, run, chance, [&](size_t i, double p) {
+        const double mass = cloud.mass(i);
+        return p < 1 && mass < 1 ? -std::expm1(std::log1p(-mass) / p) / mass : 1.0;
+    });
 }
 
 // Solves on a working set, adds the objects that the answer leaves farthest out, and repeats.
@@ -65,7 +62,7 @@ Choice search_large(const MaxProblem& problem, size_t size, double budget, const
         mark_farthest(objective.distances());
     }
     for (size_t round = 0; round < rounds && best.cost > 0; ++round) {
-        const Cloud working = working_cloud(cloud, exact, size / 2, random);
+        const Cloud working = working_cloud(cloud, exact, size / 2, random, run);
         if (round < rounds / 2 || problem.candidates) {
             latest = search_locally({working, problem.candidates, problem.k},
                                     round ? best.centers : seed, budget / 3, random, run);

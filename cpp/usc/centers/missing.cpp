@@ -196,18 +196,20 @@ Centroids::Centroids(const Objects& objects, const MissingValues& missing, Run& 
     parallel_blocks(run, given_.rows, block, [&](size_t begin, size_t end, size_t) {
         double sum = 0;
         for (size_t i = begin; i < end; ++i) {
-            double variance = 0;
-            for (size_t j = 0; j < given_.columns; ++j) {
+            const double* std = objects.std.row(i);
+            double variance =
+                missing.any() ? 0.0 : std::inner_product(std, std + given_.columns, std, 0.0);
+            for (size_t j = 0; missing.any() && j < given_.columns; ++j) {
                 const double share = missing.in(j) ? measured_share(objects, i, j) : 1.0;
                 double mean = given_(i, j);
-                if (share > 0) variance += share * objects.std(i, j) * objects.std(i, j);
+                if (share > 0) variance += share * std[j] * std[j];
                 if (share < 1) {
                     const ColumnPdf& pdf = missing.column(j);
                     const double gap = share > 0 ? mean - pdf.mean : 0.0;
                     variance += (1 - share) * (pdf.variance + share * gap * gap);
                     mean = pdf.mean + share * gap;
                 }
-                if (missing.any()) completed_(i, j) = mean;
+                completed_(i, j) = mean;
             }
             if (objects.mass(i) > 0) sum += objects.mass(i) * variance;
         }

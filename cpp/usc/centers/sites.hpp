@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "usc/centers/cloud.hpp"
+#include "usc/support/parallel.hpp"
 #include "usc/support/random.hpp"
 
 namespace usc::centers {
@@ -86,5 +87,26 @@ class SiteFinder {
     const Sites& sites_;
     Cloud cloud_;
 };
+
+/// The objects, each taken with the probability `chance(i)` and then weighted by `factor(i, that)`.
+/// If none is taken, it is the first.
+template <class Chance, class Factor>
+Cloud random_subset(const Cloud& cloud, Random& random, Run& run, Chance chance, Factor factor) {
+    const size_t block = block_size(4);
+    const std::uint64_t seed = random.bits();
+    std::vector<std::vector<size_t>> parts(divide_up(cloud.objects(), block));
+    parallel_blocks(run, cloud.objects(), block, [&](size_t begin, size_t end, size_t) {
+        Random own(seed, begin);
+        for (size_t i = begin; i < end; ++i) {
+            if (own.uniform() < chance(i)) parts[begin / block].push_back(i);
+        }
+    });
+    std::vector<size_t> chosen;
+    std::vector<double> factors;
+    for (const auto& part : parts) {
+        for (const size_t i : part) chosen.push_back(i), factors.push_back(factor(i, chance(i)));
+    }
+    return chosen.empty() ? cloud.subset({0}, {1.0}) : cloud.subset(chosen, factors);
+}
 
 }  // namespace usc::centers

@@ -200,21 +200,18 @@ Cloud coreset(const SumProblem& problem, const Sites& rough, size_t size, Random
     const Cloud& cloud = problem.cloud;
     const Assignment assignment = assign(cloud, rough.places, problem.shape(), run);
     const Column masses = cloud.client_masses();
-    std::vector<double> cluster_masses(problem.k), factors;
+    std::vector<double> cluster_masses(problem.k);
     for (size_t i = 0; i < cloud.objects(); ++i)
         cluster_masses[static_cast<size_t>(assignment.labels[i])] += masses[i];
-    std::vector<size_t> chosen;
-    for (size_t i = 0; i < cloud.objects(); ++i) {
-        if (masses[i] == 0) continue;
+    const auto chance = [&](size_t i) {
+        if (masses[i] == 0) return 0.0;
         const double by_mass = masses[i] /
                                cluster_masses[static_cast<size_t>(assignment.labels[i])] /
                                static_cast<double>(problem.k);
         const double by_cost = assignment.total > 0 ? assignment.costs[i] / assignment.total : 0.0;
-        const double chance = std::min(1.0, (by_mass + by_cost) * static_cast<double>(size) / 2);
-        if (random.uniform() < chance) chosen.push_back(i), factors.push_back(1 / chance);
-    }
-    if (chosen.empty()) chosen = {0}, factors = {1.0};
-    return cloud.subset(chosen, factors);
+        return std::min(1.0, (by_mass + by_cost) * static_cast<double>(size) / 2);
+    };
+    return random_subset(cloud, random, run, chance, [](size_t, double p) { return 1 / p; });
 }
 
 size_t most_clients(const SumProblem& problem) {

@@ -78,6 +78,10 @@ Labels predict(MatrixView points, const Model& model, Run& run) {
             const size_t count = std::min(block_points, end - first);
             for (size_t i = 0; i < count; ++i) {
                 const double* row = points.row(first + i);
+                // The gathers below keep too few cache lines in flight by themselves.
+                const double* ahead = points.row(std::min(first + i + 32, end - 1));
+                for (size_t j = 0; j < width; j += 4)
+                    __builtin_prefetch(ahead + compact.columns[j]);
                 for (size_t j = 0; j < width; ++j)
                     block[tile_offset(i, j, width)] = row[compact.columns[j]] * compact.scale;
             }
