@@ -47,6 +47,13 @@ void near_box(const Trial& trial) {
     });
 }
 
+void any_sketch_near(const Trial& trial) {
+    const AlignedVector<std::uint16_t> leaf(columns * leaf_size, 1000), object(leaf.size(), 9000);
+    repeat(trial, leaf_size, {2, 1, 0, 5, 1}, [&] {
+        return trial.kernels.any_sketch_near(leaf.data(), columns, object.data(), 2000);
+    });
+}
+
 void screen(const Trial& trial) {
     const auto leaf = uniform_values<double>((first_mean_row + columns) * leaf_size);
     repeat(trial, leaf_size, to_point,
@@ -78,6 +85,7 @@ void count_near(const Trial& trial) {
 [[maybe_unused]] const bool registered = [] {
     micro::add("density/near_box", near_box);
     micro::add("density/lone_near_box", lone_near_box);
+    micro::add("density/any_sketch_near", any_sketch_near);
     micro::add("density/screen", screen);
     micro::add("density/weigh_near", weigh_near);
     micro::add("density/count_near", count_near);

@@ -167,3 +167,17 @@ def test_result():
 def test_bad_parameters_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         usc.fdbscan([[0.0]], **{"eps": 1, **bad})
+
+
+@pytest.mark.parametrize(("d", "offset", "unit"), [(8, 0, 1), (19, -1.7e9, 1), (70, 0, 1e-200)])
+def test_wide_points_with_neighbours_exactly_at_eps(backend, d, offset, unit):
+    rng = np.random.default_rng(d)
+    hubs = rng.integers(-40, 40, (150, d)) / 8
+    steps = rng.permuted(np.tile([1.0] * 4 + [0.0] * (d - 4), (450, 1)), axis=1)
+    steps[::3] *= 1 + 2**-10
+    points = np.vstack([hubs, np.repeat(hubs, 3, axis=0) + steps])
+    expected = DBSCAN(eps=2, min_samples=3, algorithm="ball_tree").fit(points)
+    scale = 2.0 ** np.round(np.log2(unit))
+    result = usc.fdbscan((points + offset) * scale, 2 * scale, min_samples=3)
+    assert np.array_equal(np.flatnonzero(result.core), expected.core_sample_indices_)
+    assert np.array_equal(result.labels, expected.labels_)

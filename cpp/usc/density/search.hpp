@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -19,7 +20,8 @@ struct Index {
         : objects(data),
           neighbourhood(eps, threshold),
           test(data, run),
-          tree(data.mean, measure_extents(data, neighbourhood, test, run), run) {}
+          tree(data.mean, measure_extents(data, neighbourhood, test, run), neighbourhood.radius,
+               run) {}
 };
 
 /// Finds neighbours for the objects of one leaf together, in nearby nodes first.
@@ -60,7 +62,9 @@ class Search {
         places = near_node(index, places);
         if (!places) return;
         if (node.is_leaf()) {
-            for_each_place(places, [&](size_t place) { scan(place, node.first_leaf); });
+            for_each_place(places, [&](size_t place) {
+                if (sketch_allows(place, node)) scan(place, node.first_leaf);
+            });
             return;
         }
         const bool before = node.first_leaf < leaf_;
@@ -76,7 +80,7 @@ class Search {
         const simd::Radius radius = index_.neighbourhood.radius;
         LeafMask others = places;
         for (size_t i = 0; i < few_places; ++i) others &= others - 1;
-        if (others || columns_ < simd::least_lone_columns)
+        if (others || columns_ < simd::many_columns)
             return places & kernels_.near_box(table, columns_, low, high, reach, radius);
         for_each_place(places, [&](size_t place) {
             const double* mean = index_.objects.mean.row(tree_.row(leaf_ * leaf_size + place));
@@ -85,6 +89,19 @@ class Search {
                 places &= ~(LeafMask{1} << place);
         });
         return places;
+    }
+
+    // Most leaves that a box lets through hold no neighbour, and a sketch is a quarter as large.
+    bool sketch_allows(size_t place, const Tree::Node& node) const {
+        if (!tree_.sketched()) return true;
+        const double own = tree_.table(leaf_)[simd::reach_row * leaf_size + place];
+        const double scaled = index_.neighbourhood.radius.scaled + own + node.reach;
+        const double steps = scaled * simd::sketch_steps + sketch_error_;
+        const double limit = steps * steps * 0x1p-16;
+        return !(limit < simd::most_sketch_squares) ||
+               kernels_.any_sketch_near(tree_.sketch(node.first_leaf), columns_,
+                                        tree_.sketch(leaf_) + place,
+                                        static_cast<std::uint16_t>(limit));
     }
 
     void scan(size_t place, size_t leaf) {
@@ -127,6 +144,8 @@ class Search {
     Run& run_;
     const simd::DensityKernels& kernels_ = simd::kernels<simd::DensityKernels>();
     const size_t columns_ = index_.objects.dimensions();
+    // Rounding changes a difference by less than a step in each column.
+    const double sketch_error_ = std::sqrt(static_cast<double>(columns_)) + 1;
     size_t leaf_ = 0;
     Goal* goal_ = nullptr;
     size_t work_ = 0;

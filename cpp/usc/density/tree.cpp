@@ -10,6 +10,8 @@ namespace usc::density {
 namespace {
 
 constexpr size_t rows_that_pick_a_column = 16;
+// Beyond this, the rounding of each square leaves too little of their sum.
+constexpr size_t most_sketched_columns = 256;
 
 /// The column in which a few of the rows differ most. Reading all would cost more than the split.
 size_t widest_column(MatrixView means, const size_t* rows, size_t count) {
@@ -34,8 +36,11 @@ void split_rows(MatrixView means, size_t* rows, size_t count, size_t left) {
 
 }  // namespace
 
-Tree::Tree(MatrixView means, const std::vector<Extent>& extents, Run& run)
-    : table_size_((simd::first_mean_row + means.columns) * leaf_size) {
+Tree::Tree(MatrixView means, const std::vector<Extent>& extents, simd::Radius radius, Run& run)
+    : table_size_((simd::first_mean_row + means.columns) * leaf_size),
+      sketch_size_(means.columns >= simd::many_columns && means.columns <= most_sketched_columns
+                       ? means.columns * leaf_size
+                       : 0) {
     for (size_t i = 0; i < means.rows; ++i) {
         if (!extents[i].isolated) rows_.push_back(i);
     }
@@ -43,14 +48,13 @@ Tree::Tree(MatrixView means, const std::vector<Extent>& extents, Run& run)
     leaf_nodes_.resize(divide_up(slots(), leaf_size));
     split_nodes(means, run);
     boxes_ = Matrix(2 * nodes_.size(), means.columns);
-    // A block at a time, because clearing gigabytes would not notice Ctrl-C.
-    tables_.reserve(leaves() * table_size_);
-    while (tables_.size() < leaves() * table_size_) {
-        run.checkpoint();
-        tables_.resize(std::min(leaves() * table_size_, tables_.size() + (size_t{1} << 20)));
-    }
+    tables_ = Buffer<double>(leaves() * table_size_);
+    sketches_ = Buffer<std::uint16_t>(leaves() * sketch_size_);
     parallel_blocks(run, leaves(), block_size(table_size_), [&](size_t begin, size_t end, size_t) {
-        for (size_t leaf = begin; leaf < end; ++leaf) fill_leaf(leaf, means, extents);
+        for (size_t leaf = begin; leaf < end; ++leaf) {
+            fill_leaf(leaf, means, extents);
+            fill_sketch(leaf, radius.scale);
+        }
     });
     for (size_t node = nodes_.size(); node-- > 0;) {
         if (!nodes_[node].is_leaf()) enclose_children(node);
@@ -90,6 +94,7 @@ void Tree::split_nodes(MatrixView means, Run& run) {
 void Tree::fill_leaf(size_t leaf, MatrixView means, const std::vector<Extent>& extents) {
     const size_t node = node_of(leaf), d = means.columns;
     double* table = &tables_[leaf * table_size_];
+    std::fill_n(table, table_size_, 0.0);
     double *lowest = boxes_.row(2 * node), *highest = boxes_.row(2 * node + 1);
     std::copy_n(means.row(row(leaf * leaf_size)), d, lowest);
     std::copy_n(lowest, d, highest);
@@ -105,6 +110,17 @@ void Tree::fill_leaf(size_t leaf, MatrixView means, const std::vector<Extent>& e
             highest[j] = std::max(highest[j], value);
         }
     });
+}
+
+void Tree::fill_sketch(size_t leaf, double scale) {
+    const double* means = table(leaf) + simd::first_mean_row * leaf_size;
+    for (size_t i = 0; i < sketch_size_; ++i) {
+        // Doubles from 2^68 on are multiples of 2^16.
+        const double steps = std::floor(means[i] * scale * simd::sketch_steps);
+        const double wrapped =
+            std::abs(steps) < 0x1p68 ? steps - 0x1p16 * std::floor(steps * 0x1p-16) : 0.0;
+        sketches_[leaf * sketch_size_ + i] = static_cast<std::uint16_t>(wrapped);
+    }
 }
 
 void Tree::enclose_children(size_t node) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "usc/density/extents.hpp"
+#include "usc/support/buffer.hpp"
 
 namespace usc::density {
 
@@ -25,7 +26,7 @@ class Tree {
     };
     static constexpr size_t root = 0;
 
-    Tree(MatrixView means, const std::vector<Extent>& extents, Run& run);
+    Tree(MatrixView means, const std::vector<Extent>& extents, simd::Radius radius, Run& run);
 
     size_t slots() const { return rows_.size(); }
     size_t leaves() const { return leaf_nodes_.size(); }
@@ -40,6 +41,8 @@ class Tree {
 
     /// A leaf as the kernels read it.
     const double* table(size_t leaf) const { return &tables_[leaf * table_size_]; }
+    bool sketched() const { return sketch_size_ > 0; }
+    const std::uint16_t* sketch(size_t leaf) const { return &sketches_[leaf * sketch_size_]; }
     LeafMask occupied(size_t leaf) const {
         const size_t count = slots() - leaf * leaf_size;
         return count >= leaf_size ? ~LeafMask{0} : (LeafMask{1} << count) - 1;
@@ -48,6 +51,7 @@ class Tree {
   private:
     void split_nodes(MatrixView means, Run& run);
     void fill_leaf(size_t leaf, MatrixView means, const std::vector<Extent>& extents);
+    void fill_sketch(size_t leaf, double scale);
     void enclose_children(size_t node);
 
     std::vector<size_t> rows_;
@@ -55,7 +59,9 @@ class Tree {
     std::vector<size_t> leaf_nodes_;
     Matrix boxes_;
     size_t table_size_;
-    AlignedVector<double> tables_;
+    Buffer<double> tables_;
+    size_t sketch_size_;
+    Buffer<std::uint16_t> sketches_;
 };
 
 /// Calls `visit(place)` for each set bit, lowest first.

@@ -45,16 +45,28 @@ struct DrawnObject {
 };
 constexpr std::size_t draws_per_step = 32;
 
-constexpr std::size_t least_lone_columns = 8;
+/// From this many columns on, searches reach far and cheaper first tests pay.
+constexpr std::size_t many_columns = 8;
+
+/// A leaf's sketch has a row for each column, of its means in whole steps of this many to a scaled
+/// unit, modulo 2^16. Wrapping can only shorten a distance.
+constexpr double sketch_steps = 8192;
+/// A sum of squared differences of sketches counts 2^16 as one, and stops at this.
+constexpr std::uint16_t most_sketch_squares = 32767;
 
 struct DensityKernels {
     /// The objects of a leaf that may have a neighbour with its mean in a box and at most `reach`.
     LeafMask (*near_box)(const double* leaf, std::size_t columns, const double* low,
                          const double* high, double reach, Radius radius);
 
-    /// The same for one object, given its mean in at least `least_lone_columns` columns.
+    /// The same for one object, given its mean in at least `many_columns`.
     bool (*lone_near_box)(const double* mean, std::size_t columns, const double* low,
                           const double* high, double own_reach, double reach, Radius radius);
+
+    /// Whether any sum of squares is at most `limit`, between a leaf's sketches and the one whose
+    /// rows begin at `object`. Each square is rounded down.
+    bool (*any_sketch_near)(const std::uint16_t* leaf, std::size_t columns,
+                            const std::uint16_t* object, std::uint16_t limit);
 
     /// The neighbours in a leaf of the object whose rows begin at `object` in any leaf.
     Screening (*screen)(const double* leaf, std::size_t columns, const double* object,

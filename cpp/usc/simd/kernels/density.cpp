@@ -82,6 +82,27 @@ bool lone_near_box(const double* mean, size_t columns, const double* low, const 
     return square <= limit * limit;
 }
 
+bool any_sketch_near(const std::uint16_t* leaf, size_t columns, const std::uint16_t* object,
+                     std::uint16_t limit) {
+    constexpr size_t lanes = sizeof(Shorts) / sizeof limit, vectors = leaf_size / lanes;
+    const Shorts most = Shorts{} + most_sketch_squares;
+    Shorts sums[vectors] = {};
+#pragma GCC unroll 2
+    for (size_t j = 0; j < columns; ++j) {
+        for (size_t v = 0; v < vectors; ++v) {
+            const Shorts step =
+                load<Shorts>(leaf + j * leaf_size + v * lanes) - object[j * leaf_size];
+            const Shorts gap = min<Shorts>(step, -step);
+            sums[v] = min<Shorts>(sums[v] + multiply_high(gap, gap), most);
+        }
+    }
+    for (size_t v = 1; v < vectors; ++v) sums[0] = min(sums[0], sums[v]);
+    const auto near = Words(sums[0] <= limit);
+    std::uint64_t any = 0;
+    for (size_t lane = 0; lane < word_lanes; ++lane) any |= near[lane];
+    return any != 0;
+}
+
 Screening screen(const double* leaf, size_t columns, const double* object, Radius radius) {
     Doubles squares[leaf_vectors] = {};
     const LeafMask possible = within_reach(
@@ -170,7 +191,8 @@ size_t count_near(const float* offset, size_t columns, const bool* uniform,
 
 template <>
 const DensityKernels& compiled_kernels<DensityKernels, this_backend>() {
-    static constexpr DensityKernels table{near_box, lone_near_box, screen, weigh_near, count_near};
+    static constexpr DensityKernels table{near_box, lone_near_box, any_sketch_near,
+                                          screen,   weigh_near,    count_near};
     return table;
 }
 
