@@ -6,7 +6,9 @@ import re
 from contextlib import contextmanager
 from functools import partial
 
+import dask.dataframe as dd
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import event, given, settings
 from hypothesis import strategies as st
@@ -26,6 +28,7 @@ from robustness.awkward import (
     seeds,
     tables,
 )
+from usc_native import dask as usc_dask
 from usc_native import plot
 from usc_native import sklearn as estimators
 
@@ -43,7 +46,7 @@ counts = st.sampled_from([1, 2, 3, 7])
 runs = st.fixed_dictionaries({"random_state": seeds, "n_threads": st.sampled_from([1, 1, 3])})
 shares = st.sampled_from([0.5, 1e-300, 0.1, 1.0])
 
-EMPTY_COLUMN = "has no value in column"
+EMPTY_COLUMN = "has no value in"
 
 
 def fewer(factor):
@@ -292,6 +295,22 @@ def test_estimators(data, name):
             assert_array_equal(np.isnan(estimator.fit_transform(data).mean), np.isnan(data.mean))
         else:
             assert within(estimator.fit_predict(data), -1, len(data))
+
+
+@given(tables(), st.sampled_from(["subspace_clustering", "k_means", "k_median"]), counts, seeds)
+@fewer(100)
+def test_dask(table, name, partitions, seed):
+    values, errors, _ = table
+    names = [f"x{j}" for j in range(values.shape[1])]
+    frame = pd.DataFrame(np.c_[values, errors], columns=names + [f"{x}_error" for x in names])
+    frame = dd.from_pandas(frame, npartitions=partitions)
+    k = [2] if name.startswith("k_") else []
+    with refusals(EMPTY_COLUMN):
+        result = getattr(usc_dask, name)(frame, *k, names, "{}_error", random_state=seed)
+        assert not re.search(r"\bnan\b", repr(result))
+        labels = usc_dask.predict(result, frame).compute()
+        assert len(labels) == len(values)
+        assert within(labels, -1, len(result.centers if k else result.clusters) - 1)
 
 
 @given(datasets, st.sampled_from(plot.__all__))
