@@ -100,13 +100,12 @@ std::optional<Choice> rival_means(const Objects& objects, const MissingValues& m
 }  // namespace
 
 Fit k_means(const Objects& objects, const Request& request, Run& run) {
-    const MissingValues missing(objects, run);
-    const bool by_centroids =
-        request.assigned || request.k == 1 || (objects.precise() && !missing.any());
-    if (by_centroids && request.placement == Placement::anywhere && !request.certify &&
-        !request.epsilon)
-        return means_of_centroids(objects, missing, request, run);
-    return solve_sums(objects, missing, request, Objective::means, run);
+    if (request.placement == Placement::anywhere && !request.certify && !request.epsilon) {
+        const MissingValues missing(objects, run, MissingValues::Detail::moments);
+        if (request.assigned || request.k == 1 || (objects.precise() && !missing.any()))
+            return means_of_centroids(objects, missing, request, run);
+    }
+    return solve_sums(objects, MissingValues(objects, run), request, Objective::means, run);
 }
 
 Fit k_median(const Objects& objects, const Request& request, Run& run) {

@@ -33,25 +33,34 @@ double assigned_means_cost(const Objects& objects, const MissingValues& missing,
 // The cost on `source.cloud(labels, draws, seed)`, which is never held as a whole.
 double streamed_cost(const Discretizer& source, const Matrix& centers, const std::int64_t* labels,
                      Objective objective, size_t draws, std::uint64_t seed, Run& run) {
-    const size_t block = source.part_size(draws);
-    std::vector<double> sums(divide_up(source.size(), block));
-    std::vector<std::vector<ExpectedMax::Term>> terms(sums.size());
-    parallel_blocks(run, source.size(), block, [&](size_t begin, size_t end, size_t) {
-        const Cloud part = source.part(begin, end, labels, draws, seed, run);
-        const std::int64_t* own = labels ? labels + begin : nullptr;
-        if (objective != Objective::center) {
-            sums[begin / block] = cloud_cost(part, centers, own, objective, run);
-            return;
-        }
-        // An atom that cannot be the farthest of its part cannot be the farthest of all.
-        ExpectedMax expected(part);
-        expected(reach(part, centers, own, run).distances);
-        terms[begin / block] = expected.terms();
-    });
-    if (objective != Objective::center) return std::accumulate(sums.begin(), sums.end(), 0.0);
-    std::vector<ExpectedMax::Term> all;
-    for (const auto& part : terms) all.insert(all.end(), part.begin(), part.end());
-    return ExpectedMax::merged(std::move(all));
+    const size_t block = source.part_size(draws), parts = divide_up(source.size(), block);
+    const auto part = [&](size_t p) {
+        return source.part(p * block, std::min(source.size(), (p + 1) * block), labels, draws, seed,
+                           run);
+    };
+    const auto labels_in = [&](size_t p) { return labels ? labels + p * block : nullptr; };
+    if (objective != Objective::center) {
+        return parallel_sum(run, parts, 1, [&](size_t p) {
+            return cloud_cost(part(p), centers, labels_in(p), objective, run);
+        });
+    }
+    // An atom that cannot be the farthest of some objects cannot be the farthest of all. So each
+    // wave of parts raises a floor for the next.
+    std::vector<ExpectedMax::Term> terms;
+    FarthestPresent sum;
+    for (size_t first = 0, count = 8; first < parts; first += count, count *= 4) {
+        const double floor = sum.survival > ExpectedMax::rounding ? 0.0 : terms.back().distance;
+        std::vector<std::vector<ExpectedMax::Term>> found(std::min(count, parts - first));
+        parallel_for(run, found.size(), [&](size_t task, size_t) {
+            const Cloud cloud = part(first + task);
+            ExpectedMax expected(cloud);
+            expected(reach(cloud, centers, labels_in(first + task), run).distances, 1, floor);
+            found[task] = expected.terms();
+        });
+        for (const auto& more : found) terms.insert(terms.end(), more.begin(), more.end());
+        sum = ExpectedMax::merge(terms);
+    }
+    return sum.cost;
 }
 
 }  // namespace

@@ -24,16 +24,18 @@ double ExpectedMax::sampled_cutoff(const Column& distances) const {
     return sample[beyond];
 }
 
-double ExpectedMax::merged(std::vector<Term> terms) {
+FarthestPresent ExpectedMax::merge(std::vector<Term>& terms) {
     std::stable_sort(terms.begin(), terms.end(),
                      [](const Term& a, const Term& b) { return a.distance > b.distance; });
     FarthestPresent sum;
-    for (auto term = terms.begin(); term != terms.end() && sum.survival > rounding; ++term)
+    auto term = terms.begin();
+    for (; term != terms.end() && sum.survival > rounding; ++term)
         sum.add(term->distance, term->conditional);
-    return sum.cost;
+    terms.erase(term, terms.end());
+    return sum;
 }
 
-double ExpectedMax::operator()(const Column& distances, double thinning) {
+double ExpectedMax::operator()(const Column& distances, double thinning, double floor) {
     const double* weights = cloud_.weights().data();
     const auto farther = [](const Term& a, const Term& b) {
         return a.distance > b.distance || (a.distance == b.distance && a.atom < b.atom);
@@ -69,12 +71,13 @@ double ExpectedMax::operator()(const Column& distances, double thinning) {
         }
     };
     // A search calls again with similar distances, so last time's cutoff rules most atoms out.
-    const double cutoff = last_cutoff_ < 0 ? sampled_cutoff(distances) : last_cutoff_;
+    const auto guess = [&] { return std::max(floor, sampled_cutoff(distances)); };
+    const double cutoff = last_cutoff_ < 0 ? guess() : std::max(floor, last_cutoff_);
     visit_between(cutoff, HUGE_VAL, last_cutoff_ > 0 ? 256 : 64);
-    if (survival > tolerance_ && cutoff > 0) {
-        const double lower = std::min(cutoff, sampled_cutoff(distances));
+    if (survival > tolerance_ && cutoff > floor) {
+        const double lower = std::min(cutoff, guess());
         if (lower < cutoff) visit_between(lower, cutoff, 64);
-        if (survival > tolerance_ && lower > 0) visit_between(0.0, lower, 64);
+        if (survival > tolerance_ && lower > floor) visit_between(floor, lower, 64);
     }
     terms_.resize(done);
     last_cutoff_ = survival > tolerance_ ? 0.0 : 0.95 * terms_.back().distance;

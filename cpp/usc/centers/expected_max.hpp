@@ -51,10 +51,12 @@ class ExpectedMax {
     explicit ExpectedMax(const Cloud& cloud, double tolerance = rounding);
 
     /// The cost for these distances of the atoms, with all probabilities times `thinning`.
-    double operator()(const Column& distances, double thinning = 1);
+    /// Atoms no farther than `floor` are left out.
+    double operator()(const Column& distances, double thinning = 1, double floor = 0);
 
-    /// The cost of the objects of several clouds together, from the terms of each.
-    static double merged(std::vector<Term> terms);
+    /// The cost of the objects of several clouds together, from the terms of each. It sorts them,
+    /// and drops those that cannot matter.
+    static FarthestPresent merge(std::vector<Term>& terms);
 
     /// The terms of the last call, farthest first.
     const std::vector<Term>& terms() const { return terms_; }

@@ -46,6 +46,7 @@ std::vector<size_t> incomplete_columns(const Objects& objects, Run& run) {
 // The values in column j of every `stride`th object, with `draws` from each continuous pdf.
 Weighted measured(const Objects& objects, size_t j, size_t stride, size_t draws) {
     Weighted values;
+    values.reserve(divide_up(objects.size(), stride) * (objects.discrete() ? 1 : draws));
     Random random(0, j);
     std::vector<double> normals(draws);
     const Densities& pdfs = objects.densities;
@@ -71,8 +72,9 @@ Weighted measured(const Objects& objects, size_t j, size_t stride, size_t draws)
 }
 
 // Sets the mean and variance of a mixture whose parts are `part(i)`: mean, deviation and weight.
+// Returns whether any has weight.
 template <class Part>
-void set_moments(ColumnPdf& pdf, size_t count, Part part) {
+bool set_moments(ColumnPdf& pdf, size_t count, Part part) {
     double total = 0, origin = 0, shift = 0, variance = 0;
     const auto each = [&](auto use) {
         for (size_t i = 0; i < count; ++i) {
@@ -81,7 +83,7 @@ void set_moments(ColumnPdf& pdf, size_t count, Part part) {
         }
     };
     each([&](double mean, double, double weight) { total += weight, origin = mean; });
-    if (total == 0) return;
+    if (total == 0) return false;
     each([&](double mean, double, double weight) { shift += weight / total * (mean - origin); });
     pdf.mean = origin + shift;
     each([&](double mean, double deviation, double weight) {
@@ -89,13 +91,50 @@ void set_moments(ColumnPdf& pdf, size_t count, Part part) {
         variance += weight / total * gap * gap + weight / total * deviation * deviation;
     });
     pdf.variance = variance;
+    return true;
+}
+
+bool set_column_moments(ColumnPdf& pdf, const Objects& objects, size_t j) {
+    // The column is copied, since three passes with a stride would cost more.
+    if (objects.discrete()) {
+        const Weighted atoms = measured(objects, j, 1, 0);
+        return set_moments(pdf, atoms.size(), [&](size_t a) {
+            return std::tuple(atoms[a].first, 0.0, atoms[a].second);
+        });
+    }
+    std::vector<std::tuple<double, double, double>> parts(objects.size());
+    for (size_t i = 0; i < parts.size(); ++i)
+        parts[i] = {objects.mean(i, j), objects.std(i, j), objects.mass(i)};
+    return set_moments(pdf, parts.size(), [&](size_t i) { return parts[i]; });
+}
+
+// Deals the values into even buckets first. That is several times as fast as sorting them whole,
+// and no slower if outliers crowd the rest into one.
+void sort_values(Weighted& values) {
+    const size_t buckets = std::min<size_t>(values.size() / 4, 1 << 16);
+    double low = HUGE_VAL, high = -HUGE_VAL;
+    for (const auto& entry : values)
+        low = std::min(low, entry.first), high = std::max(high, entry.first);
+    const double scale = (static_cast<double>(buckets) - 1) / (high - low);
+    if (buckets < 64 || !std::isnormal(scale)) return std::sort(values.begin(), values.end());
+    const auto bucket_of = [&](double value) { return static_cast<size_t>((value - low) * scale); };
+    std::vector<size_t> ends(buckets + 1);
+    for (const auto& entry : values) ++ends[bucket_of(entry.first) + 1];
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    Weighted dealt(values.size());
+    for (const auto& entry : values) dealt[ends[bucket_of(entry.first)]++] = entry;
+    for (size_t b = 0; b < buckets; ++b)
+        std::sort(dealt.data() + (b ? ends[b - 1] : 0), dealt.data() + ends[b]);
+    values = std::move(dealt);
 }
 
 ColumnPdf pdf_of(Weighted values) {
-    std::sort(values.begin(), values.end());
+    sort_values(values);
     double total = 0;
     for (const auto& entry : values) total += entry.second;
     ColumnPdf pdf;
+    pdf.values.reserve(values.size());
+    pdf.probabilities.reserve(values.size());
     for (const auto& [value, weight] : values) {
         const double share = total > 0 ? weight / total : 1 / static_cast<double>(values.size());
         if (share == 0) continue;
@@ -127,20 +166,32 @@ double measured_share(const Objects& objects, size_t object, size_t j) {
 }  // namespace
 
 double ColumnPdf::quantile(double share) const {
+    // Values are often equally likely, and a search of a long column misses the cache.
+    const size_t guess = std::min(static_cast<size_t>(share * static_cast<double>(values.size())),
+                                  values.size() - 1);
+    if (share < cumulative[guess] && (guess == 0 || cumulative[guess - 1] <= share))
+        return values[guess];
     const auto found = std::upper_bound(cumulative.begin(), cumulative.end() - 1, share);
     return values[static_cast<size_t>(found - cumulative.begin())];
 }
 
-MissingValues::MissingValues(const Objects& objects, Run& run) {
+MissingValues::MissingValues(const Objects& objects, Run& run, Detail detail) {
     const auto incomplete = incomplete_columns(objects, run);
     if (!incomplete.empty()) columns_.resize(objects.dimensions());
+    const size_t n = objects.size(),
+                 draws = std::max<size_t>(1, column_sample / std::max<size_t>(n, 1));
     parallel_for(run, incomplete.size(), [&](size_t task, size_t) {
-        const size_t j = incomplete[task], n = objects.size();
-        ColumnPdf& pdf = columns_[j] = pdf_of(measured(objects, j, 1, divide_up(column_sample, n)));
-        if (objects.discrete()) return;
-        set_moments(pdf, n, [&](size_t i) {
-            return std::tuple(objects.mean(i, j), objects.std(i, j), objects.mass(i));
-        });
+        const size_t j = incomplete[task];
+        ColumnPdf& pdf = columns_[j];
+        const bool weighty = set_column_moments(pdf, objects, j);
+        if (weighty && detail == Detail::moments) {
+            pdf.values = {pdf.mean};
+            pdf.probabilities = pdf.cumulative = {1.0};
+            return;
+        }
+        ColumnPdf full = pdf_of(measured(objects, j, 1, draws));
+        if (weighty) full.mean = pdf.mean, full.variance = pdf.variance;
+        pdf = std::move(full);
     });
     for (const size_t j : incomplete) {
         if (in(j)) continue;

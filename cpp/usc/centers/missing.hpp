@@ -23,8 +23,11 @@ struct ColumnPdf {
 /// The distributions of the columns in which some objects have a value missing.
 class MissingValues {
   public:
+    /// Centroids need only each column's mean and variance, which take no sorting.
+    enum class Detail { moments, full };
+
     /// Throws std::invalid_argument if a column has no value at all.
-    MissingValues(const Objects& objects, Run& run);
+    MissingValues(const Objects& objects, Run& run, Detail detail = Detail::full);
     /// Takes the distributions from the columns of `stand_ins`, and not from the objects.
     MissingValues(const Objects& objects, MatrixView stand_ins, Run& run);
 
