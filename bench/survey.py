@@ -22,7 +22,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from survey_inputs import CONTINUOUS, KINDS, SAMPLED, Input, Shape, make_input
+from survey_inputs import KINDS, SAMPLED, Input, Shape, make_input
 from timing import best_time
 
 SUBSPACE_CALLS = ("subspace_clustering", "hypercube_clustering", "proclus")
@@ -33,16 +33,19 @@ CALLS = (
     *("fdbscan", "stability", "metrics"),
     *SUBSPACE_CALLS,
 )
-# Every kind meets every number of rows, though not in every shape.
+# These spend a second or so on any but the smallest input, whatever its kind.
+SLOW_CALLS = ("k_median_certified", "k_center_bicriteria", "k_center_constant_factor")
+# Every kind meets every number of rows, though not in every shape. Beyond 100 rows, the slow calls
+# get only a shape's first kind.
 GRID = {
     Shape(100, 16, 10): KINDS,
     Shape(100, 1000, 10): ("gaussian", "samples"),
     Shape(100, 2, 1000): ("weighted",),
     Shape(10_000, 2, 10): KINDS,
-    Shape(10_000, 16, 10): (*CONTINUOUS[1:], "samples"),
+    Shape(10_000, 16, 10): ("missing", "covariance", "intervals", "samples"),
     Shape(10_000, 1000, 1): ("samples",),
     Shape(10_000, 2, 1000): ("samples",),
-    Shape(1_000_000, 2, 4): ("missing", "covariance", "intervals", *SAMPLED),
+    Shape(1_000_000, 2, 4): ("weighted", "missing", "covariance", "intervals", "samples", "ragged"),
     Shape(1_000_000, 16, 4): ("points", "gaussian"),
 }
 MOST_VALUES = 2 * 10**8
@@ -110,7 +113,9 @@ def cases(options: argparse.Namespace) -> Iterator[tuple[Shape, str, Input, str]
             if shape.values(kind) > MOST_VALUES:
                 print(f"left out, as too large: {kind} at {shape}", file=sys.stderr)
                 continue
-            for subspaces, calls in itertools.groupby(options.calls, SUBSPACE_CALLS.__contains__):
+            spare = not options.shapes and shape.rows > 100 and kind != kinds[0]
+            wanted = [call for call in options.calls if not (spare and call in SLOW_CALLS)]
+            for subspaces, calls in itertools.groupby(wanted, SUBSPACE_CALLS.__contains__):
                 given = make_input(shape, kind, subspaces, options.seed)
                 yield from ((shape, kind, given, call) for call in calls)
 

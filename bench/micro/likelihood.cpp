@@ -63,6 +63,22 @@ void column_sums(const Trial& trial) {
     });
 }
 
+/// An item is one row, in four coupled columns.
+void add_copula(const Trial& trial) {
+    constexpr size_t count = 4;
+    std::vector<ScoredColumn> columns;
+    for (size_t a = 0; a < count; ++a)
+        columns.push_back({&means[a * rows], &variances[a * rows], 0.5f, 0.1f});
+    const auto whitener = uniform_values(count * count, 5);
+    AlignedVector<float> scores(rows);
+    const micro::Work work{
+        4, 28, 32, 0, 10, 1, count * (micro::float_division + micro::float_root)};
+    trial.repeat(rows, work, [&] {
+        trial.kernels.add_copula(columns.data(), count, rows, whitener.data(), 0, weights.data(),
+                                 scores.data());
+    });
+}
+
 /// An item is one score.
 void normalize(const Trial& trial) {
     constexpr size_t count = 8, few_rows = 256;
@@ -88,6 +104,7 @@ void count_common(const Trial& trial) {
     micro::add("likelihood/add_gains_modes", add_gains<max_modes>);
     micro::add("likelihood/column_sums", column_sums<1>);
     micro::add("likelihood/column_sums_modes", column_sums<max_modes>);
+    micro::add("likelihood/add_copula", add_copula);
     micro::add("likelihood/normalize", normalize);
     micro::add("likelihood/count_common", count_common);
     return true;
