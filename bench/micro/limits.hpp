@@ -19,8 +19,8 @@ namespace usc::micro {
 struct Work {
     double lane_bytes = 0;
     double products = 0;  ///< Multiplications, popcounts and sums of bytes: two a cycle.
-    double sums = 0;      ///< Float additions, comparisons, minima, conversions: two a cycle.
-    double others = 0;    ///< Logic and integer sums. All three kinds share four pipes.
+    double sums = 0;      ///< Float additions, minima and conversions: two a cycle.
+    double others = 0;    ///< Logic, masks and integer sums. All three share four pipes.
     double loads = 0;     ///< Two a cycle.
     double stores = 0;    ///< One a cycle.
     double divider_cycles = 0;
@@ -34,7 +34,7 @@ struct Work {
     }
 };
 
-constexpr double float_division = 3, float_root = 5, double_root = 8.4;
+constexpr double float_division = 3, float_root = 5, double_root = 8;
 
 /// From a chain of 64-bit multiplications, each of which takes three cycles.
 inline double cycles_per_second() {

@@ -15,7 +15,7 @@ using Trial = micro::Trial<ProclusKernels>;
 
 constexpr size_t points = 128, columns = 16;
 
-constexpr micro::Work difference{8, 0, 4, 1, 1};
+constexpr micro::Work difference{8, 0, 3, 2, 1};
 
 // No kernel branches on its values, so constants will do.
 const AlignedVector<double> values(points* columns, 1.0), center(columns, 0.5);

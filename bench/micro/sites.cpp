@@ -51,14 +51,14 @@ void keep_cheapest(const Trial& trial) {
 
 void surplus(const Trial& trial) {
     const auto prices = random_column(clients, 0), costs = random_column(clients, 1);
-    trial.repeat(clients, {8, 0, 3, 0, 2}, [&] {
+    trial.repeat(clients, {8, 0, 2, 1, 2}, [&] {
         benchmark::DoNotOptimize(trial.kernels.surplus(prices.data(), costs.data(), clients));
     });
 }
 
 void weight_within(const Trial& trial) {
     const auto column = random_column(clients, 0), weights = random_column(clients, 1);
-    trial.repeat(clients, {8, 0, 2, 0, 2}, [&] {
+    trial.repeat(clients, {8, 0, 1, 1, 2}, [&] {
         benchmark::DoNotOptimize(
             trial.kernels.weight_within(column.data(), weights.data(), clients, 0.5));
     });
@@ -71,7 +71,7 @@ void swap_savings(const Trial& trial) {
     std::vector<std::uint32_t> owners(clients);
     for (size_t i = 0; i < clients; ++i) owners[i] = i % centers;
     double closing[centers] = {};
-    trial.repeat(clients, {8, 0, 4, 0, 4}, [&] {
+    trial.repeat(clients, {8, 0, 2, 2, 4}, [&] {
         benchmark::DoNotOptimize(trial.kernels.swap_savings(
             costs.data(), best.data(), second.data(), owners.data(), clients, closing));
     });

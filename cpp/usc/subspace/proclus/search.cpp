@@ -68,7 +68,7 @@ std::vector<size_t> spread_out_candidates(const Sample& sample, size_t k, Random
 /// Calls `body(c)` for each of k clusters that share the sample between them.
 template <class Body>
 void for_each_cluster(const Sample& sample, size_t k, Run& run, Body body) {
-    const size_t block = 2 * block_size(sample.size() * sample.width() / k);
+    const size_t block = 16 * block_size(sample.size() * sample.width() / k);
     parallel_blocks(run, k, block, [&](size_t begin, size_t end, size_t) {
         for (size_t c = begin; c < end; ++c) body(c);
     });
