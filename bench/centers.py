@@ -54,6 +54,7 @@ def certificates() -> None:
         for _, data, k in instances([(200, 5), (1000, 10)], MODELS):
             call = partial(method, data, k, candidates=data.mean, certify=True, random_state=0)
             seconds, result = best_time(call, 1)
+            assert result.lower_bound is not None
             rows.append((result.cost / result.lower_bound, seconds))
         ratios, times = np.transpose(rows)
         print(
@@ -130,6 +131,7 @@ def scale() -> None:
     for method in (usc.k_means, usc.k_median, usc.k_center):
         plain, _ = best_time(partial(method, data, 10, random_state=0), 1)
         seconds, result = best_time(partial(method, data, 10, certify=True, random_state=0), 1)
+        assert result.gap is not None
         certified = f"certified {seconds:.2f} s, ratio {1 + result.gap:.2f}"
         print(f"{method.__name__}: {plain:.2f} s; {certified}")
     for guaranteed in (usc.k_center_bicriteria, usc.k_center_constant_factor):

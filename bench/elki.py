@@ -40,7 +40,7 @@ def run_elki(jar: Path, rows: NDArray[np.float64], options: str, runs: int) -> l
         # ELKI reads longer numbers as text.
         np.savetxt(folder / "rows.txt", rows, "%.15g")
         command = [
-            *("java", "-cp", jar, Path(__file__).with_name("RepeatElki.java"), str(runs)),
+            *("java", "-cp", str(jar), str(Path(__file__).with_name("RepeatElki.java")), str(runs)),
             *("-dbc.in", "rows.txt", "-time", "-evaluator", "NoAutomaticEvaluation"),
             *("-resulthandler", "ResultWriter", "-out", "SEED", *options.split()),
         ]

@@ -6,6 +6,7 @@ python bench/fdbscan_and_proclus.py --rows 100 10000 1000000 --dimensions 2
 import argparse
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +40,11 @@ def measure(n: int, d: int) -> None:
     eps = float(np.median(fifth)) * 3 ** (1 / d)
     for kind, data in kinds(means, eps / (5 * d**0.5)):
         cells = []
-        for call in (partial(usc.fdbscan, data, eps), partial(usc.proclus, data, BLOBS, d)):
+        calls: list[partial[Any]] = [
+            partial(usc.fdbscan, data, eps),
+            partial(usc.proclus, data, BLOBS, d),
+        ]
+        for call in calls:
             (one, found), (two, again) = (
                 best_time(partial(call, random_state=0, n_threads=threads), 1 if n > 10**4 else 3)
                 for threads in (1, 2)

@@ -35,7 +35,7 @@ def longest_wait(call: Callable[[], object], seconds: float) -> float:
     return float(np.diff([*times, time.process_time()]).max())
 
 
-def calls(data: usc.UncertainData) -> dict[str, partial[object]]:
+def calls(data: usc.UncertainData) -> dict[str, Callable[..., object]]:
     return {
         "subspace_clustering": partial(usc.subspace_clustering, data),
         "hypercube_clustering": partial(usc.hypercube_clustering, data, 8),

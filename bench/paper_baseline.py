@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import usc_native as usc
+from usc_native._data.pdfs import Discrete
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -55,7 +56,7 @@ def run_baseline(
     clusters : list of BaselineCluster
     """
     values = np.asarray(samples, dtype=np.float64)
-    command = [Path(_build().name, "paper"), *map(str, (*values.shape, width, seed))]
+    command = [os.path.join(_build().name, "paper"), *map(str, (*values.shape, width, seed))]
     output = subprocess.run(command, input=values.tobytes(), stdout=subprocess.PIPE, check=True)
     seconds, *lines = output.stdout.decode().splitlines()
     return float(seconds), [
@@ -66,4 +67,5 @@ def run_baseline(
 
 def given_samples(data: usc.UncertainData) -> NDArray[np.float64]:
     """The (n, s, d) array behind data with equally many samples; `data.sample` would redraw."""
+    assert isinstance(data._pdfs, Discrete)
     return data._pdfs.values.reshape(len(data), -1, data.shape[1])

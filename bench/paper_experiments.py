@@ -14,7 +14,7 @@ from public_data import REAL_SETS, load_opensubspace
 from timing import best_time
 
 RUNS = 5
-VARIANTS = {
+VARIANTS: dict[str, dict[str, Any]] = {
     f"{name}-{'P' if partition else 'NP'}": {"support": support, "partition": partition}
     for partition in (True, False)
     for name, support in (("Exp", "expectation"), ("MinProb", "min_prob"), ("Exact", "exact"))

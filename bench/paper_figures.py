@@ -12,6 +12,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
@@ -78,11 +79,13 @@ def panels(rows: int, columns: int) -> tuple[Figure, Sequence[Axes]]:
 
 def save(figure: Figure, path: Path) -> None:
     """Save a figure with one legend for all its panels."""
-    entries = {}
+    entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=5, frameon=False)
+    figure.legend(
+        entries.values(), entries.keys(), loc="outside lower center", ncols=5, frameon=False
+    )
     figure.savefig(path, dpi=90)
     plt.close(figure)
     # A palette makes the file a third of the size.

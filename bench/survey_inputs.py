@@ -56,7 +56,7 @@ def _described(kind: str, means: Floats, samples: int, rng: np.random.Generator)
     draws *= std[:, None, :]
     draws += means[:, None, :]
     if kind == "ragged":
-        counts = rng.integers(1, samples, n, endpoint=True).tolist()
+        counts = rng.integers(1, samples + 1, size=(int(n),)).tolist()
         return "from_samples", {"samples": [x[:s] for x, s in zip(draws, counts, strict=True)]}
     if kind == "weighted":
         weights = rng.uniform(0.1, 1, (n, samples))
