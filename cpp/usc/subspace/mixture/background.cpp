@@ -53,6 +53,17 @@ float trust(const Sighting& sighting, const ColumnScale& scale) {
     return 1 / (1 + doubt * doubt);
 }
 
+// An even spread over the column's range.
+Background anywhere(const ColumnScale& scale, double weight) {
+    constexpr int pieces = 4;
+    const float width = std::sqrt(12 * scale.full_variance) / pieces;
+    Background background;
+    for (int piece = 0; piece < pieces; ++piece) {
+        background.push_back({scale.full_center + width * (static_cast<float>(piece) - (pieces - 1) / 2.0f), 0.25f * width * width + scale.resolution, static_cast<float>(weight / pieces)});
+    }
+    return background;
+}
+
 // A gap between two peaks is what clusters are there to explain, so the background must not.
 void fill_valleys(std::vector<Bin>& bins, const ColumnScale& scale) {
     const auto width = [&](const Bin& bin) {
@@ -89,13 +100,12 @@ Background fit_background(const Cells& cells, size_t column, const float* weight
     }
     // Values that are left over may be few, or all in one place. The explained ones stand in for
     // those that could have been anywhere.
-    const simd::Bump anywhere{scale.full_center, 1.3f * scale.full_variance + scale.resolution, 1};
-    if (count < 8) return {anywhere};
+    if (count < 8) return anywhere(scale, 1);
     const double fitted_share = count / (count + 0.05 * explained);
     sightings.erase(std::remove_if(sightings.begin(), sightings.end(),
                                    [](const Sighting& s) { return s.weight < 0.01f; }),
                     sightings.end());
-    if (sightings.empty()) return {anywhere};
+    if (sightings.empty()) return anywhere(scale, 1);
 
     std::vector<Bin> bins = histogram(sightings, count);
     fill_valleys(bins, scale);
@@ -109,9 +119,9 @@ Background fit_background(const Cells& cells, size_t column, const float* weight
              std::max(static_cast<float>(spread * spread), scale.least_variance(bin.middle())),
              static_cast<float>(fitted_share * bin.mass / total)});
     }
-    if (fitted_share < 1)
-        background.push_back(
-            {anywhere.center, anywhere.variance, static_cast<float>(1 - fitted_share)});
+    if (fitted_share < 1) {
+        for (const simd::Bump& bump : anywhere(scale, 1 - fitted_share)) background.push_back(bump);
+    }
     return background;
 }
 

@@ -108,11 +108,11 @@ Cells::Cells(const Cells& whole, const Rows& rows)
         presence_[i] = whole.presence_[rows[i]];
     }
     for (size_t j = 0; j < columns(); ++j) {
-        const size_t count = whole.planes_[j].size() / whole.stride_;
+        const size_t count = whole.planes_[j].size() / std::max<size_t>(whole.stride_, 1);
         planes_[j].resize(count * stride_);
         for (size_t p = 0; p < count; ++p) {
             const float* from = whole.plane(j, p);
-            float* to = &planes_[j][p * stride_];
+            float* to = planes_[j].data() + p * stride_;
             for (size_t i = 0; i < rows.size(); ++i) to[i] = from[rows[i]];
             // The padding is a missing value with one mode.
             const bool is_variance = p == 1 || p == moment_planes + max_modes;

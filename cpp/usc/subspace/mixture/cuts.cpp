@@ -98,4 +98,18 @@ std::vector<Rows> propose_cuts(const Cells& cells, Random& random) {
     return proposals;
 }
 
+Rows propose_outskirts(const Cells& cells) {
+    Floats distances(cells.size());
+    for (size_t j = 0; j < cells.columns(); ++j) {
+        for (size_t i = 0; i < cells.size(); ++i) {
+            const float x = cells.mean(j)[i];
+            distances[i] += std::min(x * x / (1 + cells.variance(j)[i]), 25.0f);
+        }
+    }
+    Floats sorted = distances;
+    const auto cut = sorted.begin() + static_cast<std::ptrdiff_t>(sorted.size() * 9 / 10);
+    std::nth_element(sorted.begin(), cut, sorted.end());
+    return smaller_side(distances, *cut);
+}
+
 }  // namespace usc::mixture

@@ -12,4 +12,7 @@ namespace usc::mixture {
 /// Returns the smaller side of each.
 std::vector<Rows> propose_cuts(const Cells& cells, Random& random);
 
+/// The tenth of the rows that lie farthest out, which surround a cluster of most objects.
+Rows propose_outskirts(const Cells& cells);
+
 }  // namespace usc::mixture

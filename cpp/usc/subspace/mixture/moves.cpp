@@ -48,6 +48,7 @@ Parts draw_from_noise(const Cells& cells, double min_size, Random random, Run& r
         proposals.push_back(without(all_rows(cells), side));
         proposals.push_back(std::move(side));
     }
+    proposals.push_back(propose_outskirts(cells));
     Parts found;
     std::vector<bool> taken(cells.size()), tried(cells.size());
     int failures = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "usc/subspace/mixture/calibration.hpp"
 #include "usc/subspace/mixture/moves.hpp"
@@ -18,29 +19,35 @@ constexpr double least_share_of_a_half = 0.008;
 // Parts squared times cells.
 constexpr size_t most_work_to_shake = 4'000'000;
 
+double profit(const Parts& parts, const Shares& shares) {
+    double total = shares.gain();
+    for (size_t p = 1; p < parts.size(); ++p) total -= part_cost(parts[p]);
+    return total;
+}
+
 class Search {
   public:
     Search(Model& model, Cells& cells, double min_size, Run& run)
         : model_(model), cells_(cells), min_size_(min_size), run_(run) {
         model_.parts.resize(1);
         model_.parts[0].size = static_cast<double>(cells.size());
-        refit_backgrounds();
+        refit_backgrounds(Proof::firm);
     }
 
     // Adds parts until a round brings no profit.
     void grow(int max_rounds) {
         Shares shares = settle();
         for (int round = 0; round < max_rounds && parts().size() < max_parts; ++round) {
-            const double before = profit(shares);
+            const double before = profit(parts(), shares);
             if (!add_parts(shares.winners(cells_))) break;
             shares = settle();
             run_.advance(cells_.size());
-            if (profit(shares) < before + 1e-3 * std::abs(before) + 1) break;
+            if (profit(parts(), shares) < before + 1e-3 * std::abs(before) + 1) break;
         }
     }
 
     // Each column's background is fitted to the values that no part explains.
-    void refit_backgrounds() {
+    void refit_backgrounds(Proof proof) {
         const Shares shares(parts(), cells_, run_);
         if (parts().size() > 1) fit(parts()[0], cells_, Members(cells_, shares.of(0)), 3);
         const std::vector<Rows> members = shares.winners(cells_);
@@ -48,13 +55,21 @@ class Search {
         parallel_items(run_, cells_.columns(), 32 * cells_.size(), [&](size_t j) {
             Floats weights(cells_.presence(), cells_.presence() + cells_.stride());
             for (const size_t p : parts_standing_out(parts(), shares, members, cells_,
-                                                     static_cast<std::uint32_t>(j))) {
+                                                     static_cast<std::uint32_t>(j), proof)) {
                 for (size_t i = 0; i < weights.size(); ++i)
                     weights[i] -= shares.of(p)[i] * cells_.presence()[i];
             }
             model_.backgrounds[j] = fit_background(cells_, j, weights.data());
         });
         apply_backgrounds(model_.backgrounds, cells_, run_);
+    }
+
+    // While a background holds a cluster's peak, the noise gains by being cut into pieces that avoid
+    // it. Those must go before they are taken for peaks themselves.
+    void renew_backgrounds() {
+        refit_backgrounds(Proof::firm);
+        drop_weak_parts_together();
+        refit_backgrounds(Proof::fair);
     }
 
     void reread_cells() {
@@ -80,14 +95,14 @@ class Search {
     void shake() {
         if (parts().size() * parts().size() * cells_.size() * cells_.columns() > most_work_to_shake)
             return;
-        double best = profit(Shares(parts(), cells_, run_));
+        double best = profit(parts(), Shares(parts(), cells_, run_));
         for (size_t p = parts().size() - 1; p > 0; --p) {
             if (p >= parts().size()) continue;
             const Parts before = parts();
             Shares(parts(), cells_, run_).remove_unless_worth(HUGE_VAL, p, parts(), cells_);
             forget_failed_splits();
             grow(1);
-            const double after = profit(Shares(parts(), cells_, run_));
+            const double after = profit(parts(), Shares(parts(), cells_, run_));
             if (after > best) {
                 best = after;
             } else {
@@ -118,10 +133,27 @@ class Search {
   private:
     void forget_failed_splits() { size_when_tried_.assign(parts().size(), 0); }
 
-    double profit(const Shares& shares) {
-        double profit = shares.gain();
-        for (size_t p = 1; p < parts().size(); ++p) profit -= part_cost(parts()[p]);
-        return profit;
+    // Pieces that tile the noise each seem needed, as long as the others are there.
+    void drop_weak_parts_together() {
+        double highest = profit(parts(), compete(parts(), cells_, 1, run_));
+        Parts best = parts();
+        size_t kept = parts().size();
+        for (const double least_gain : {1.0, 2.0, 3.5, 6.0}) {
+            Parts strong{parts()[0]};
+            for (size_t p = 1; p < parts().size(); ++p) {
+                if (gain_in(parts()[p], parts()[p].columns) >= least_gain) {
+                    strong.push_back(parts()[p]);
+                } else {
+                    strong[0].size += parts()[p].size;
+                }
+            }
+            if (strong.size() == std::exchange(kept, strong.size())) continue;
+            const double without_weak = profit(strong, Shares(strong, cells_, run_));
+            if (without_weak > highest) highest = without_weak, best = std::move(strong);
+        }
+        if (best.size() == parts().size()) return;
+        parts() = std::move(best);
+        forget_failed_splits();
     }
 
     bool add_parts(const std::vector<Rows>& rows) {
@@ -170,12 +202,12 @@ void search_mixture(Model& model, Cells& cells, double min_size, Run& run) {
     // The first backgrounds hold the clusters' own peaks, so little is built on them.
     search.grow(3);
     if (search.parts().size() == 1) return;
-    search.refit_backgrounds();
+    search.renew_backgrounds();
     search.grow(2);
     if (calibrate(model.scales, search.parts(), cells, run)) search.reread_cells();
-    search.refit_backgrounds();
+    search.renew_backgrounds();
     search.grow(usual_rounds);
-    search.refit_backgrounds();
+    search.renew_backgrounds();
     search.grow(2);
 
     // Correlations come last: fitted earlier, they would explain away clusters not yet split.
