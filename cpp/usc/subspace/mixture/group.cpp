@@ -42,6 +42,8 @@ Rows relevant_columns(const Profile& profile, const Rows& rows, const Cells& cel
     float strongest = 0;
     for (std::uint32_t j = 0; j < cells.columns(); ++j) {
         const ColumnFit& fit = profile.fits[j];
+        // Objects that fill the whole range gain too, beside a peak. They do not agree.
+        if (fit.variance > 0.5f * cells.scale(j).full_variance) continue;
         if (fit.gain * fit.measured <= column_cost(fit, cells.columns()) ||
             only_the_means_agree(fit, j, rows, cells))
             continue;

@@ -35,7 +35,7 @@ bool is_sure_peak(const Parts& parts, size_t p, const Shares& shares, const Rows
 bool has_halo(const Parts& parts, std::uint32_t j, const ColumnScale& scale) {
     return std::any_of(parts.begin(), parts.end(), [&](const Profile& part) {
         const ColumnFit& fit = part.fits[j];
-        return fit.measured >= 20 && fit.variance > 0.4f * scale.full_variance && fit.gain > 0.7f;
+        return fit.measured >= 20 && fit.variance > 0.4f * scale.full_variance && fit.gain > 0.4f;
     });
 }
 
