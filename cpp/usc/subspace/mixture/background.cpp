@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "usc/support/parallel_items.hpp"
 
@@ -10,7 +11,9 @@ namespace {
 
 // A histogram with equal counts follows skew, heavy tails and ties alike.
 struct Bin {
-    double low, high, mass;
+    double low, high;
+    double span;  // Its width if tied values were spread over their cell of the lattice.
+    double mass;
     bool in_tail;
 
     float middle() const { return static_cast<float>((low + high) / 2); }
@@ -28,19 +31,29 @@ std::vector<double> bin_shares(double count) {
     return shares;
 }
 
-std::vector<Bin> histogram(const std::vector<Sighting>& sightings, double count) {
+std::vector<Bin> histogram(const std::vector<Sighting>& sightings, double count, double lattice) {
     const std::vector<double> shares = bin_shares(count);
     const double full_share = shares[shares.size() / 2] - shares[shares.size() / 2 - 1];
     std::vector<Bin> bins;
+    // The tie that holds the edge, and the weight before it.
     size_t next = 0;
-    double seen = 0, low = sightings.front().value;
+    double before = 0, tied = 0, value = sightings.front().value;
+    double low = value, spread_low = value - lattice / 2;
     for (size_t edge = 1; edge < shares.size(); ++edge) {
-        while (next + 1 < sightings.size() && seen + sightings[next].weight < shares[edge] * count)
-            seen += sightings[next++].weight;
-        const double high = (edge + 1 == shares.size() ? sightings.back() : sightings[next]).value;
+        const bool last = edge + 1 == shares.size();
+        while (next < sightings.size() && (last || before + tied < shares[edge] * count)) {
+            before += std::exchange(tied, 0);
+            value = sightings[next].value;
+            while (next < sightings.size() && sightings[next].value == value)
+                tied += sightings[next++].weight;
+        }
+        const double spread_high =
+            value + lattice * (std::min((shares[edge] * count - before) / tied, 1.0) - 0.5);
         const double mass = shares[edge] - shares[edge - 1];
-        bins.push_back({low, high, mass, mass < 0.5 * full_share});
-        low = high;
+        bins.push_back(
+            {low, value, std::max(spread_high - spread_low, 0.0), mass, mass < 0.5 * full_share});
+        low = value;
+        spread_low = spread_high;
     }
     return bins;
 }
@@ -59,7 +72,9 @@ Background anywhere(const ColumnScale& scale, double weight) {
     const float width = std::sqrt(12 * scale.full_variance) / pieces;
     Background background;
     for (int piece = 0; piece < pieces; ++piece) {
-        background.push_back({scale.full_center + width * (static_cast<float>(piece) - (pieces - 1) / 2.0f), 0.25f * width * width + scale.resolution, static_cast<float>(weight / pieces)});
+        background.push_back(
+            {scale.full_center + width * (static_cast<float>(piece) - (pieces - 1) / 2.0f),
+             0.25f * width * width + scale.resolution, static_cast<float>(weight / pieces)});
     }
     return background;
 }
@@ -67,8 +82,7 @@ Background anywhere(const ColumnScale& scale, double weight) {
 // A gap between two peaks is what clusters are there to explain, so the background must not.
 void fill_valleys(std::vector<Bin>& bins, const ColumnScale& scale) {
     const auto width = [&](const Bin& bin) {
-        return std::sqrt((bin.high - bin.low) * (bin.high - bin.low) +
-                         12 * scale.least_variance(bin.middle()));
+        return std::sqrt(bin.span * bin.span + 12 * scale.least_variance(bin.middle()));
     };
     const auto peak = [&](size_t first, size_t last) {
         double highest = 0;
@@ -101,13 +115,13 @@ Background fit_background(const Cells& cells, size_t column, const float* weight
     // Values that are left over may be few, or all in one place. The explained ones stand in for
     // those that could have been anywhere.
     if (count < 8) return anywhere(scale, 1);
-    const double fitted_share = count / (count + 0.05 * explained);
+    const double fitted_share = count / (count + 0.05 * explained + std::min(explained, 100.0));
     sightings.erase(std::remove_if(sightings.begin(), sightings.end(),
                                    [](const Sighting& s) { return s.weight < 0.01f; }),
                     sightings.end());
     if (sightings.empty()) return anywhere(scale, 1);
 
-    std::vector<Bin> bins = histogram(sightings, count);
+    std::vector<Bin> bins = histogram(sightings, count, 2 * std::sqrt(scale.resolution));
     fill_valleys(bins, scale);
     double total = 0;
     for (const Bin& bin : bins) total += bin.mass;

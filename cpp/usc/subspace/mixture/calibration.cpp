@@ -41,7 +41,8 @@ bool sharp_only_where_relevant(const Parts& parts, const std::vector<Rows>& memb
                 measured[relevant] += 1;
                 vague[relevant] += variance > cells.scale(j).vague_variance();
             }
-            if (measured[0] == 0) continue;
+            // A part in one column wins only rows that are sharp there, whatever the truth.
+            if (measured[0] == 0 || measured[1] < 2) continue;
             relevant_values += measured[1];
             found += vague[1];
             expected += measured[1] * vague[0] / measured[0];

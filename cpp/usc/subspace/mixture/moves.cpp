@@ -12,8 +12,6 @@ constexpr size_t medoids_in_noise = 256, medoids_in_part = 16;
 constexpr int steps_per_trial = 12;
 // Boxes come best first, so after this many have failed the rest are chance too.
 constexpr int most_failures = 6;
-// In nats. Less than this can be had from the background's misfit alone.
-constexpr double least_profit_per_member = 0.08;
 
 Profile part_from(const Cells& cells, const Rows& rows) {
     Profile part;

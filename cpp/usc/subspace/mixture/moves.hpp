@@ -9,6 +9,9 @@
 
 namespace usc::mixture {
 
+/// In nats. Less than this can be had from the background's misfit alone.
+constexpr double least_profit_per_member = 0.08;
+
 /// New parts that gain more than they cost, from a table of the noise's rows.
 Parts draw_from_noise(const Cells& cells, double min_size, Random random, Run& run);
 

@@ -24,12 +24,6 @@ bool all_in_peaks(const Parts& parts, std::uint32_t j) {
     return in_peaks > 0.9 * total;
 }
 
-bool is_sure_peak(const Parts& parts, size_t p, const Shares& shares, const Rows& members, const Cells& cells, std::uint32_t j) {
-    const Profile& part = parts[p];
-    if (part.columns.size() < 2 || part.fits[j].variance > 0.1f * cells.scale(j).full_variance || !shares.are_crisp({p}, members)) return false;
-    return (counts_in(part, j) && gain_in(part, without(part.columns, {j})) > 6) || makes_a_bump(part.fits[j], members, cells, j);
-}
-
 // A cluster of most objects is the peak of the first background, and gains little over it. What
 // shows it is a part that gains by lying around it.
 bool has_halo(const Parts& parts, std::uint32_t j, const ColumnScale& scale) {
@@ -50,14 +44,12 @@ bool makes_a_bump(const ColumnFit& fit, const Rows& members, const Cells& cells,
 
 std::vector<size_t> parts_standing_out(const Parts& parts, const Shares& shares,
                                        const std::vector<Rows>& members, const Cells& cells,
-                                       std::uint32_t column, Proof proof) {
+                                       std::uint32_t column) {
     if (parts.size() == 1) return {};
     const ColumnScale& scale = cells.scale(column);
     const bool only_peaks = all_in_peaks(parts, column), halo = has_halo(parts, column, scale);
     const auto stands_out = [&](size_t p) {
         const ColumnFit& fit = parts[p].fits[column];
-        if (proof == Proof::firm) return is_sure_peak(parts, p, shares, members[p], cells, column);
-
         if (only_peaks && is_narrow(fit) && shares.are_crisp({p}, members[p])) return true;
         const double breadth = fit.variance / scale.full_variance;
         const bool gains =

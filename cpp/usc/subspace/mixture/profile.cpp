@@ -78,9 +78,10 @@ void Surroundings::count(const Rows& rows, const Cells& cells, size_t j) {
 }
 
 double column_cost(const ColumnFit& fit, size_t columns) {
-    // A narrower fit takes more digits to place, which is what its gain measures.
-    return std::log(static_cast<double>(columns) * std::max(fit.measured, 2.0f)) +
-           1.5 * std::max(fit.gain, 0.0f);
+    // Naming the column; the precision that its members allow; and the digits that it takes to
+    // place and size a narrow fit, which is what its gain measures.
+    return std::log(static_cast<double>(columns)) + 0.5 * std::log(std::max(fit.measured, 2.0f)) +
+           2 * std::max(fit.gain, 0.0f);
 }
 
 Rows without(const Rows& numbers, const Rows& removed) {

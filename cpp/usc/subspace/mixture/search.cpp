@@ -25,13 +25,29 @@ double profit(const Parts& parts, const Shares& shares) {
     return total;
 }
 
+// `explaining(j)` lists the parts whose values are no part of column j's background.
+template <class Explaining>
+std::vector<Background> fit_backgrounds(const Shares& shares, const Cells& cells, Run& run,
+                                        Explaining explaining) {
+    std::vector<Background> backgrounds(cells.columns());
+    parallel_items(run, cells.columns(), 32 * cells.size(), [&](size_t j) {
+        Floats weights(cells.presence(), cells.presence() + cells.stride());
+        for (const size_t p : explaining(static_cast<std::uint32_t>(j))) {
+            for (size_t i = 0; i < weights.size(); ++i)
+                weights[i] -= shares.of(p)[i] * cells.presence()[i];
+        }
+        backgrounds[j] = fit_background(cells, j, weights.data());
+    });
+    return backgrounds;
+}
+
 class Search {
   public:
     Search(Model& model, Cells& cells, double min_size, Run& run)
         : model_(model), cells_(cells), min_size_(min_size), run_(run) {
         model_.parts.resize(1);
         model_.parts[0].size = static_cast<double>(cells.size());
-        refit_backgrounds(Proof::firm);
+        renew_backgrounds();
     }
 
     // Adds parts until a round brings no profit.
@@ -46,30 +62,16 @@ class Search {
         }
     }
 
-    // Each column's background is fitted to the values that no part explains.
-    void refit_backgrounds(Proof proof) {
+    // Fits each column's background to the values that no part explains.
+    void renew_backgrounds() {
+        drop_pieces_of_noise();
         const Shares shares(parts(), cells_, run_);
         if (parts().size() > 1) fit(parts()[0], cells_, Members(cells_, shares.of(0)), 3);
         const std::vector<Rows> members = shares.winners(cells_);
-        model_.backgrounds.resize(cells_.columns());
-        parallel_items(run_, cells_.columns(), 32 * cells_.size(), [&](size_t j) {
-            Floats weights(cells_.presence(), cells_.presence() + cells_.stride());
-            for (const size_t p : parts_standing_out(parts(), shares, members, cells_,
-                                                     static_cast<std::uint32_t>(j), proof)) {
-                for (size_t i = 0; i < weights.size(); ++i)
-                    weights[i] -= shares.of(p)[i] * cells_.presence()[i];
-            }
-            model_.backgrounds[j] = fit_background(cells_, j, weights.data());
+        model_.backgrounds = fit_backgrounds(shares, cells_, run_, [&](std::uint32_t j) {
+            return parts_standing_out(parts(), shares, members, cells_, j);
         });
         apply_backgrounds(model_.backgrounds, cells_, run_);
-    }
-
-    // While a background holds a cluster's peak, the noise gains by being cut into pieces that avoid
-    // it. Those must go before they are taken for peaks themselves.
-    void renew_backgrounds() {
-        refit_backgrounds(Proof::firm);
-        drop_weak_parts_together();
-        refit_backgrounds(Proof::fair);
     }
 
     void reread_cells() {
@@ -133,27 +135,49 @@ class Search {
   private:
     void forget_failed_splits() { size_when_tried_.assign(parts().size(), 0); }
 
-    // Pieces that tile the noise each seem needed, as long as the others are there.
-    void drop_weak_parts_together() {
-        double highest = profit(parts(), compete(parts(), cells_, 1, run_));
-        Parts best = parts();
-        size_t kept = parts().size();
-        for (const double least_gain : {1.0, 2.0, 3.5, 6.0}) {
-            Parts strong{parts()[0]};
+    // While a background holds a cluster's peak, the noise gains by being cut into pieces that
+    // avoid it, and each piece then seems needed as long as the others are there. So the weaker
+    // parts must pay together, against backgrounds from which only the stronger ones are taken out.
+    void drop_pieces_of_noise() {
+        if (parts().size() == 1) return;
+        const Shares shares(parts(), cells_, run_);
+        size_t tried = parts().size();
+        for (const double least_gain : {7.0, 4.0, 2.0}) {
+            std::vector<size_t> strong;
+            Parts kept{parts()[0]};
             for (size_t p = 1; p < parts().size(); ++p) {
-                if (gain_in(parts()[p], parts()[p].columns) >= least_gain) {
-                    strong.push_back(parts()[p]);
+                if (gain_in(parts()[p], parts()[p].columns) < least_gain) {
+                    kept[0].size += parts()[p].size;
                 } else {
-                    strong[0].size += parts()[p].size;
+                    strong.push_back(p);
+                    kept.push_back(parts()[p]);
                 }
             }
-            if (strong.size() == std::exchange(kept, strong.size())) continue;
-            const double without_weak = profit(strong, Shares(strong, cells_, run_));
-            if (without_weak > highest) highest = without_weak, best = std::move(strong);
+            if (kept.size() == parts().size()) break;
+            if (std::exchange(tried, kept.size()) == kept.size()) continue;
+            std::vector<Background> backgrounds =
+                fit_backgrounds(shares, cells_, run_, [&](size_t j) {
+                    std::vector<size_t> peaks;
+                    std::copy_if(strong.begin(), strong.end(), std::back_inserter(peaks),
+                                 [&](size_t p) {
+                                     return parts()[p].fits[j].variance <
+                                                0.1f * cells_.scale(j).full_variance &&
+                                            parts()[p].fits[j].gain > 0;
+                                 });
+                    return peaks;
+                });
+            apply_backgrounds(backgrounds, cells_, run_);
+            Parts all = parts();
+            const double with_weak = profit(all, compete(all, cells_, 2, run_));
+            const double without_weak = profit(kept, compete(kept, cells_, 2, run_));
+            if (with_weak > without_weak + least_profit_per_member * (kept[0].size - all[0].size))
+                continue;
+            parts() = std::move(kept);
+            model_.backgrounds = std::move(backgrounds);
+            forget_failed_splits();
+            return;
         }
-        if (best.size() == parts().size()) return;
-        parts() = std::move(best);
-        forget_failed_splits();
+        if (tried != parts().size()) apply_backgrounds(model_.backgrounds, cells_, run_);
     }
 
     bool add_parts(const std::vector<Rows>& rows) {
