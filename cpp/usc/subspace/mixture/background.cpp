@@ -58,11 +58,24 @@ std::vector<Bin> histogram(const std::vector<Sighting>& sightings, double count,
     return bins;
 }
 
-// A value whose error is unusually wide says little about where values lie. Errors that grow with
-// the value are not unusual, and ignoring those values would thin the tails.
-float trust(const Sighting& sighting, const ColumnScale& scale) {
-    const float excess = std::max(sighting.variance - 4 * scale.common_variance, 0.0f);
-    const float doubt = excess / std::max(0.25f, sighting.value * sighting.value / 12);
+float unusual_variance(float variance, const ColumnScale& scale) { return std::max(variance - 4 * scale.common_variance, 0.0f); }
+
+// Values with wide errors that share a mean are no peak, so each is moved about within its error.
+std::vector<Sighting> scattered_sightings(simd::CellColumn column, const ColumnScale& scale) {
+    Floats places(column.mean, column.mean + column.modes * column.rows);
+    for (std::uint32_t cell = 0; cell < places.size(); ++cell) {
+        // Multiples of the golden ratio fill the interval evenly.
+        const auto offset = static_cast<float>(static_cast<std::int32_t>(cell * 0x9e3779b9)) * 0x1p-31f;
+        places[cell] += offset * std::sqrt(unusual_variance(column.variance[cell], scale));
+    }
+    column.mean = places.data();
+    return sorted_sightings(column);
+}
+
+// A value whose error spans the column says little about where values lie. Errors that grow with the
+// value are not of that kind, and ignoring those values would thin the tails.
+float trust(float mean, float variance, const ColumnScale& scale) {
+    const float doubt = unusual_variance(variance, scale) / std::max(1.0f, mean * mean / 6);
     return 1 / (1 + doubt * doubt);
 }
 
@@ -104,10 +117,10 @@ void fill_valleys(std::vector<Bin>& bins, const ColumnScale& scale) {
 
 Background fit_background(const Cells& cells, size_t column, const float* weights) {
     const ColumnScale& scale = cells.scale(column);
-    std::vector<Sighting> sightings = sorted_sightings(cells.column(column));
+    std::vector<Sighting> sightings = scattered_sightings(cells.column(column), scale);
     double count = 0, explained = 0;
     for (Sighting& sighting : sightings) {
-        const float weight = sighting.weight * trust(sighting, scale),
+        const float weight = sighting.weight * trust(cells.mean(column)[sighting.row], sighting.variance, scale),
                     rest = std::max(weights[sighting.row], 0.0f);
         explained += weight * (cells.presence()[sighting.row] - rest);
         count += sighting.weight = weight * rest;
