@@ -58,22 +58,25 @@ std::vector<Bin> histogram(const std::vector<Sighting>& sightings, double count,
     return bins;
 }
 
-float unusual_variance(float variance, const ColumnScale& scale) { return std::max(variance - 4 * scale.common_variance, 0.0f); }
+float unusual_variance(float variance, const ColumnScale& scale) {
+    return std::max(variance - 4 * scale.common_variance, 0.0f);
+}
 
 // Values with wide errors that share a mean are no peak, so each is moved about within its error.
 std::vector<Sighting> scattered_sightings(simd::CellColumn column, const ColumnScale& scale) {
     Floats places(column.mean, column.mean + column.modes * column.rows);
     for (std::uint32_t cell = 0; cell < places.size(); ++cell) {
         // Multiples of the golden ratio fill the interval evenly.
-        const auto offset = static_cast<float>(static_cast<std::int32_t>(cell * 0x9e3779b9)) * 0x1p-31f;
+        const auto offset =
+            static_cast<float>(static_cast<std::int32_t>(cell * 0x9e3779b9)) * 0x1p-31f;
         places[cell] += offset * std::sqrt(unusual_variance(column.variance[cell], scale));
     }
     column.mean = places.data();
     return sorted_sightings(column);
 }
 
-// A value whose error spans the column says little about where values lie. Errors that grow with the
-// value are not of that kind, and ignoring those values would thin the tails.
+// A value whose error spans the column says little about where values lie. Errors that grow with
+// the value are not of that kind, and ignoring those values would thin the tails.
 float trust(float mean, float variance, const ColumnScale& scale) {
     const float doubt = unusual_variance(variance, scale) / std::max(1.0f, mean * mean / 6);
     return 1 / (1 + doubt * doubt);
@@ -120,7 +123,8 @@ Background fit_background(const Cells& cells, size_t column, const float* weight
     std::vector<Sighting> sightings = scattered_sightings(cells.column(column), scale);
     double count = 0, explained = 0;
     for (Sighting& sighting : sightings) {
-        const float weight = sighting.weight * trust(cells.mean(column)[sighting.row], sighting.variance, scale),
+        const float weight = sighting.weight *
+                             trust(cells.mean(column)[sighting.row], sighting.variance, scale),
                     rest = std::max(weights[sighting.row], 0.0f);
         explained += weight * (cells.presence()[sighting.row] - rest);
         count += sighting.weight = weight * rest;

@@ -6,35 +6,28 @@
 namespace usc::mixture {
 namespace {
 
-// The variance of a value's sharpest large mode, without any discount.
-double stated_variance(const Cells& cells, size_t row, size_t j) {
-    const simd::CellColumn column = cells.column(j);
-    const float whole = cells.variance(j)[row];
-    float sharpest = whole;
-    for (size_t cell = row; column.weight && cell < column.modes * column.rows;
-         cell += column.rows) {
-        if (column.weight[cell] > 0.15f && 16 * column.variance[cell] < whole)
-            sharpest = std::min(sharpest, column.variance[cell]);
-    }
-    const double error = cells.objects().std(cells.object(row), j) / cells.scale(j).unit;
-    return sharpest < whole ? error * error * sharpest / whole : error * error;
+double median(std::vector<double>& values) {
+    const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
+    std::nth_element(values.begin(), middle, values.end());
+    return *middle;
 }
 
 // Means that agree far better than their wide pdfs do not make a cluster: the objects themselves
-// may be anywhere. Errors count as wide sooner where the column has much better ones.
+// may be anywhere.
 bool only_the_means_agree(const ColumnFit& fit, size_t j, const Rows& rows, const Cells& cells) {
-    std::vector<double> errors;
-    for (size_t i = 0; i < rows.size(); i += divide_up(rows.size(), 64)) {
-        if (cells.variance(j)[rows[i]] < simd::missing_variance)
-            errors.push_back(stated_variance(cells, rows[i], j));
+    const ColumnScale& scale = cells.scale(j);
+    std::vector<double> errors, misses;
+    for (size_t i = 0; i < rows.size(); i += divide_up(rows.size(), 128)) {
+        const double error = cells.objects().std(cells.object(rows[i]), j) / scale.unit;
+        if (std::isnan(error)) continue;
+        errors.push_back(error);
+        misses.push_back(std::abs(cells.mean(j)[rows[i]] - fit.center) / (error + 1e-12));
     }
-    if (errors.empty()) return false;
-    const auto narrow = errors.begin() + static_cast<std::ptrdiff_t>(errors.size() / 4);
-    std::nth_element(errors.begin(), narrow, errors.end());
-    if (fit.width * fit.scatter >= 0.4 * *narrow) return false;
-    const double gain_of_pdfs = fit.gain - 0.5 * std::log(std::max(*narrow / fit.width, 1.0));
-    // On a uniform column, these gains are those of errors of 8% and 16% of the range.
-    return gain_of_pdfs < (*narrow > 9 * cells.scale(j).common_variance ? 1.6 : 0.9);
+    // With true error bars, the median miss is at least 0.67.
+    if (errors.empty() || median(misses) > 0.42) return false;
+    const double error = median(errors), range = std::sqrt(12 * scale.full_variance);
+    // Errors count as wide sooner where the column has much better ones.
+    return error > (error * error > 4 * scale.common_variance ? 0.08 : 0.11) * range;
 }
 
 Rows relevant_columns(const Profile& profile, const Rows& rows, const Cells& cells) {

@@ -1,6 +1,7 @@
 #include "usc/subspace/mixture/peaks.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace usc::mixture {
 namespace {
@@ -39,7 +40,7 @@ bool makes_a_bump(const ColumnFit& fit, const Rows& members, const Cells& cells,
     Surroundings own(fit), all(fit);
     own.count(members, cells, j);
     all.count(all_rows(cells), cells, j);
-    return all.rise() > 0.3 * own.inside();
+    return all.rise() > std::max(0.3 * own.inside(), 2.5 * std::sqrt(all.inside()));
 }
 
 std::vector<size_t> parts_standing_out(const Parts& parts, const Shares& shares,

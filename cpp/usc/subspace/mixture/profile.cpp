@@ -12,7 +12,6 @@ void ColumnFit::update(const simd::ColumnSums& sums, const ColumnScale& scale) {
     if (!(sums.measured > 1e-3 && sums.precision > 0 && sums.information > 0)) return;
     gain = static_cast<float>(sums.gain / sums.measured);
     width = static_cast<float>(sums.measured / sums.precision);
-    scatter = static_cast<float>(1 + sums.excess / sums.precision);
     // Fitted to Gaussian values, Student's density understates their variance, errors and all, by
     // 13%.
     spread = static_cast<float>(std::sqrt(

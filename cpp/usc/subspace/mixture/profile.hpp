@@ -14,7 +14,6 @@ struct ColumnFit {
     float width = 1;     ///< The variance with the errors, led by the well-measured members.
     float measured = 0;  ///< How many members have a value.
     float spread = 1;    ///< The true values' standard deviation, were they Gaussian.
-    float scatter = 1;   ///< Their squared distance from the center, over what is expected.
     float gain = 0;      ///< Their mean log-likelihood ratio against the background.
 
     /// One step towards the likeliest center and variance, from sums taken at the present ones.

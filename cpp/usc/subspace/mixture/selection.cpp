@@ -26,10 +26,10 @@ bool is_noise(const Group& group, double noise, const Shares& shares, const Cell
     // Nearly all objects are not a cluster among them.
     if (100 * group.rows.size() > 97 * cells.size()) return true;
     // Any window on the noise gains what it costs to say which rows are in it.
-    const double gain = gain_in(profile, profile.columns);
-    if (gain - std::log1p(noise / profile.size) < least_net_gain) return true;
+    const double net_gain = gain_in(profile, profile.columns) - std::log1p(noise / profile.size);
+    if (net_gain < least_net_gain) return true;
     const bool slight =
-        profile.columns.size() <= 2 && gain < 2 && !shares.are_crisp(group.parts, group.rows);
+        profile.columns.size() <= 2 && net_gain < 1.5 && !shares.are_crisp(group.parts, group.rows);
     return slight && !in_any_column([&](size_t j) {
                return makes_a_bump(profile.fits[j], group.rows, cells, j);
            });
