@@ -3,6 +3,7 @@
 import doctest
 import pkgutil
 import re
+import runpy
 from importlib import import_module
 from pathlib import Path
 
@@ -44,3 +45,10 @@ def test_page(page):
 @pytest.mark.parametrize("docstring", DOCSTRINGS, ids=lambda x: x.name)
 def test_docstring(docstring):
     assert doctest.DocTestRunner().run(docstring).failed == 0
+
+
+def test_the_readmes_first_command_separates_the_diagnoses(capsys):
+    runpy.run_path(ROOT / "docs/examples/biopsies.py")
+    shares = [int(share) for share in re.findall(r"(\d+)% malignant", capsys.readouterr().out)]
+    assert min(shares) < 20
+    assert max(shares) > 90

@@ -76,10 +76,15 @@ bool Shares::remove_unless_worth(double cost, size_t part, Parts& parts, const C
     }
     // The part's prior goes to the one that would take most of its rows.
     const auto growth = static_cast<float>(parts[part].size / prior_size(parts[heir]));
+    // Shares stop at e^-40. Where the others' has, a member loses about all that it gains.
+    const double whole_gain = std::max(gain_in(parts[part], parts[part].columns), 30.0);
     double loss = 0;
     for (size_t i = 0; i < cells.size(); ++i) {
+        const bool unrivalled = others[i] < 5e-18f * static_cast<float>(count_);
         const float total = others[i] += growth * of(heir)[i];
-        loss -= cells.presence()[i] * (std::abs(total - 1) < 0.01f ? total - 1 : std::log(total));
+        loss += cells.presence()[i] * (unrivalled                    ? whole_gain
+                                       : std::abs(total - 1) < 0.01f ? 1 - total
+                                                                     : -std::log(total));
     }
     if (loss > cost) return false;
 
