@@ -23,7 +23,7 @@ def rounded(value: float, spread: float, digits: int = 3) -> str:
         digits += max(0, math.floor(math.log10(abs(value))) - math.floor(math.log10(spread)))
         # Written again, so that 1200 does not come out as 1.2e+03.
         return f"{float(f'{value:.{min(digits, 15)}g}'):.15g}"
-    return f"{value:.10g}"
+    return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.5g}"
 
 
 def with_spread(center: float, spread: float) -> str:

@@ -16,7 +16,7 @@ constexpr double touching_share = 0.018, satellite_share = 0.03;
 // gain.
 constexpr double fine_distance = 10, fine_loss = 0.13;
 // The nats, for each object in the table, that a difference in shape must be worth.
-constexpr double least_shape_gain = 0.25;
+constexpr double least_shape_gain = 0.12;
 
 // How many rows lie on the border between each two parts, the noise left out. Related columns make
 // the model too sure of itself, so the odds between the two are tempered.
