@@ -266,7 +266,7 @@ def test_stability(data, n_worlds, n_labels, run):
     assert sum(each.share for each in result.representatives) == pytest.approx(1)
 
 
-indices = st.lists(st.sampled_from([0, 1, 2, 63, 64, 10_000]), max_size=4)
+indices = st.lists(st.sampled_from([0, 1, 2, 63, 64, 2**31 - 1]), max_size=4)
 clusterings = st.lists(st.tuples(indices, indices), max_size=3)
 
 
