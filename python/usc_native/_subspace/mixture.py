@@ -123,7 +123,7 @@ def subspace_clustering(
     >>> len(subspace_clustering(data, random_state=0).clusters)
     3
     """
-    data = as_data(data)
+    data = as_data(data, n_threads=n_threads)
     options = checked_options(n_clusters, min_size, len(data))
     with running("subspace_clustering", random_state, n_threads, progress) as run:
         model, (labels, members) = _core.mixture.cluster(data._objects, *options, run)
