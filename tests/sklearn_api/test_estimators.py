@@ -31,6 +31,8 @@ DATA = UncertainData.from_frame(FRAME, ["a", "b"], "{}_error")
 
 
 @parametrize_with_checks([getattr(estimators, name)() for name in estimators.__all__])
+# Some checks ask for two clusters in pure noise, which rightly warns.
+@pytest.mark.filterwarnings("ignore:n_clusters is 2, but the data gives only")
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
