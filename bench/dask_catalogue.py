@@ -29,7 +29,7 @@ import usc_native.dask as usd
 CLUSTERS, COLUMNS, RELEVANT = 10, 16, 10
 ROWS_PER_FILE = 250_000
 NAMES = [f"x{j}" for j in range(COLUMNS)]
-PAIRING = {"values": NAMES, "errors": "{}_error"}
+PAIRING: dict[str, Any] = {"values": NAMES, "errors": "{}_error"}
 METHODS = {"subspace_clustering": (), "k_means": (CLUSTERS,), "k_median": (CLUSTERS,)}
 
 
@@ -91,7 +91,7 @@ def lose_worker(client: Client, fit: Callable[..., Any], result: Any) -> None:
     """Kill a worker a moment into the third pass."""
     victim = min(client.run(os.getpid).values())
     timer = threading.Timer(0.2, psutil.Process(victim).kill)
-    again = fit(progress=lambda done, _: done == 2 and timer.start())
+    again = fit(progress=lambda done, _: timer.start() if done == 2 else None)
     assert victim not in client.run(os.getpid).values()
     assert figures(again) == figures(result)
     print("  with a worker killed: the same to the last bit", flush=True)

@@ -130,3 +130,22 @@ def test_center_and_spread_are_those_of_the_true_values():
     assert cluster.columns == ("a", "b", "c")
     assert_allclose(cluster.center, [20, 50, 70], atol=0.25)
     assert_allclose(cluster.spread, [1, 2, 4], rtol=0.1)
+
+
+@pytest.mark.parametrize(("n", "gap"), [(100, 8), (1000, 6), (5000, 5)])
+def test_two_groups_that_differ_in_one_column(n, gap):
+    classes = np.arange(n) % 2
+    points = np.random.default_rng(8).normal(size=(n, 2))
+    points[:, 0] += gap * classes
+    result = usc.subspace_clustering(points, random_state=0)
+    assert [cluster.columns for cluster in result.clusters] == [("x0",), ("x0",)]
+    assert class_f1(classes, result) > 0.97
+
+
+def test_repeated_rows_are_no_clusters_unless_one_stands_out():
+    rng = np.random.default_rng(9)
+    noise = rng.normal(size=(500, 8))
+    for rows in (np.repeat(range(200), 3), rng.integers(500, size=500)):
+        assert usc.subspace_clustering(noise[rows], random_state=0).clusters == ()
+    (cluster,) = usc.subspace_clustering(noise[np.r_[:500, [0] * 80]], random_state=0).clusters
+    assert len(cluster) == 81

@@ -82,19 +82,6 @@ float trust(float mean, float variance, const ColumnScale& scale) {
     return 1 / (1 + doubt * doubt);
 }
 
-// An even spread over the column's range.
-Background anywhere(const ColumnScale& scale, double weight) {
-    constexpr int pieces = 4;
-    const float width = std::sqrt(12 * scale.full_variance) / pieces;
-    Background background;
-    for (int piece = 0; piece < pieces; ++piece) {
-        background.push_back(
-            {scale.full_center + width * (static_cast<float>(piece) - (pieces - 1) / 2.0f),
-             0.25f * width * width + scale.resolution, static_cast<float>(weight / pieces)});
-    }
-    return background;
-}
-
 // A gap between two peaks is what clusters are there to explain, so the background must not.
 void fill_valleys(std::vector<Bin>& bins, const ColumnScale& scale) {
     const auto width = [&](const Bin& bin) {
@@ -117,6 +104,18 @@ void fill_valleys(std::vector<Bin>& bins, const ColumnScale& scale) {
 }
 
 }  // namespace
+
+Background anywhere(const ColumnScale& scale, double weight) {
+    constexpr int pieces = 4;
+    const float width = std::sqrt(12 * scale.full_variance) / pieces;
+    Background background;
+    for (int piece = 0; piece < pieces; ++piece) {
+        background.push_back(
+            {scale.full_center + width * (static_cast<float>(piece) - (pieces - 1) / 2.0f),
+             0.25f * width * width + scale.resolution, static_cast<float>(weight / pieces)});
+    }
+    return background;
+}
 
 Background fit_background(const Cells& cells, size_t column, const float* weights) {
     const ColumnScale& scale = cells.scale(column);

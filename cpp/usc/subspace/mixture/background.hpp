@@ -9,6 +9,9 @@ namespace usc::mixture {
 /// The density of a column's values where no cluster explains them. It has one peak, of any shape.
 using Background = std::vector<simd::Bump>;
 
+/// An even spread over a column's range, with this total weight.
+Background anywhere(const ColumnScale& scale, double weight);
+
 /// Fits a column's background. `weights` says how far each row's value is unexplained.
 Background fit_background(const Cells& cells, size_t column, const float* weights);
 

@@ -98,6 +98,25 @@ std::vector<Rows> propose_cuts(const Cells& cells, Random& random) {
     return proposals;
 }
 
+bool has_gap(const Cells& cells, size_t j) {
+    const Floats scores = damped_scores(cells, j);
+    // Cutting a uniform column removes 75% of its variance. Flags have a gap that means nothing.
+    const Cut cut = best_cut(scores);
+    if (cut.explained < 0.82 || cells.scale(j).resolution > 0.05f) return false;
+    double counts[2] = {}, sums[2] = {};
+    for (const float score : scores) {
+        counts[score >= cut.at] += 1;
+        sums[score >= cut.at] += score;
+    }
+    const double low = sums[0] / counts[0], high = sums[1] / counts[1],
+                 smaller = std::min(counts[0], counts[1]);
+    const auto between = std::count_if(scores.begin(), scores.end(), [&](float score) {
+        return std::abs(score - (low + high) / 2) < (high - low) / 6;
+    });
+    return smaller >= std::max(12.0, static_cast<double>(scores.size()) / 10) &&
+           static_cast<double>(between) < 0.15 * smaller;
+}
+
 Rows propose_outskirts(const Cells& cells) {
     Floats distances(cells.size());
     for (size_t j = 0; j < cells.columns(); ++j) {

@@ -12,6 +12,9 @@ namespace usc::mixture {
 /// Returns the smaller side of each.
 std::vector<Rows> propose_cuts(const Cells& cells, Random& random);
 
+/// Whether a column's values fall into two sizeable groups with next to nothing between them.
+bool has_gap(const Cells& cells, size_t j);
+
 /// The tenth of the rows that lie farthest out, which surround a cluster of most objects.
 Rows propose_outskirts(const Cells& cells);
 

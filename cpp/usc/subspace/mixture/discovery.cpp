@@ -4,6 +4,7 @@
 
 #include "usc/subspace/mixture/echoes.hpp"
 #include "usc/subspace/mixture/placement.hpp"
+#include "usc/subspace/mixture/repeats.hpp"
 #include "usc/subspace/mixture/search.hpp"
 #include "usc/subspace/mixture/selection.hpp"
 #include "usc/support/parallel_items.hpp"
@@ -23,6 +24,7 @@ Model discover(const Objects& objects, size_t population, const Options& options
     std::vector<size_t> rows =
         Random(run.seed())
             .subset(objects.size(), search_size(population, objects.dimensions(), options));
+    rows = without_repeats(objects, std::move(rows));
     const auto sampled = static_cast<double>(rows.size());
     Model model;
     model.scales = measure_scales(objects, rows, run);

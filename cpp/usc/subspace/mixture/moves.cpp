@@ -37,14 +37,22 @@ Trial try_parts(Parts parts, const Cells& cells, double min_size, Run& run) {
     return {std::move(parts), profit, std::move(winners.back())};
 }
 
+Trial try_halves(const Rows& side, const Cells& cells, double min_size, Run& run) {
+    if (side.size() < 3 || side.size() + 3 > cells.size()) return {{}, -HUGE_VAL, {}};
+    return try_parts(
+        {Profile{}, part_from(cells, without(all_rows(cells), side)), part_from(cells, side)},
+        cells, min_size, run);
+}
+
 }  // namespace
 
 Parts draw_from_noise(const Cells& cells, double min_size, Random random, Run& run) {
     std::vector<Rows> proposals = propose_boxes(cells, medoids_in_noise, random, run);
     const size_t boxes = proposals.size();
-    for (Rows& side : propose_cuts(cells, random)) {
+    const std::vector<Rows> cuts = propose_cuts(cells, random);
+    for (const Rows& side : cuts) {
         proposals.push_back(without(all_rows(cells), side));
-        proposals.push_back(std::move(side));
+        proposals.push_back(side);
     }
     proposals.push_back(propose_outskirts(cells));
     Parts found;
@@ -70,6 +78,12 @@ Parts draw_from_noise(const Cells& cells, double min_size, Random random, Run& r
             for (const size_t row : rows) tried[row] = true;
         }
     }
+    if (!found.empty()) return found;
+
+    // Two peaks that fill a column gain only together: either alone leaves the other to the noise.
+    Trial both = try_halves(cuts.back(), cells, min_size, run);
+    if (both.profit > least_profit_per_member * static_cast<double>(cells.size()) / 2)
+        found = {both.parts[1], both.parts[2]};
     return found;
 }
 
@@ -82,10 +96,7 @@ Split best_split(const Profile& part, const Cells& cells, double min_size, Rando
     const double unsplit = compete(whole, cells, 2, run).gain() - part_cost(part);
     Split best;
     for (const Rows& rows : proposals) {
-        if (rows.size() < 3 || rows.size() + 3 > cells.size()) continue;
-        Parts halves{Profile{}, part_from(cells, without(all_rows(cells), rows)),
-                     part_from(cells, rows)};
-        Trial trial = try_parts(std::move(halves), cells, min_size, run);
+        const Trial trial = try_halves(rows, cells, min_size, run);
         if (trial.profit - unsplit > best.profit)
             best = {{trial.parts[1], trial.parts[2]}, trial.profit - unsplit};
     }

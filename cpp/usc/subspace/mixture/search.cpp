@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "usc/subspace/mixture/calibration.hpp"
+#include "usc/subspace/mixture/cuts.hpp"
 #include "usc/subspace/mixture/moves.hpp"
 #include "usc/subspace/mixture/peaks.hpp"
 #include "usc/support/parallel_items.hpp"
@@ -72,6 +73,19 @@ class Search {
             return parts_standing_out(parts(), shares, members, cells_, j);
         });
         apply_backgrounds(model_.backgrounds, cells_, run_);
+    }
+
+    // A histogram of few values blurs the gap between two peaks, and leaves them little to gain.
+    void grow_across_gaps() {
+        bool any = false;
+        for (size_t j = 0; j < cells_.columns(); ++j) {
+            if (!has_gap(cells_, j)) continue;
+            model_.backgrounds[j] = anywhere(cells_.scale(j), 1);
+            any = true;
+        }
+        if (!any) return;
+        apply_backgrounds(model_.backgrounds, cells_, run_);
+        grow(3);
     }
 
     void reread_cells() {
@@ -225,7 +239,7 @@ void search_mixture(Model& model, Cells& cells, double min_size, Run& run) {
     Search search(model, cells, min_size, run);
     // The first backgrounds hold the clusters' own peaks, so little is built on them.
     search.grow(3);
-    if (search.parts().size() == 1) return;
+    if (search.parts().size() == 1) return search.grow_across_gaps();
     search.renew_backgrounds();
     search.grow(2);
     if (calibrate(model.scales, search.parts(), cells, run)) search.reread_cells();
