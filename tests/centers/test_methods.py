@@ -252,3 +252,13 @@ def test_progress_counts_the_starts(method):
     totals = set()
     method(points, 8, n_init=6, random_state=0, progress=lambda _, total: totals.add(total))
     assert totals == {6}
+
+
+@pytest.mark.parametrize("columns", [["Lon", "Lat"], ["LNG", "y"], ["x", "latitude"]])
+def test_longitude_before_latitude_is_refused(columns):
+    frame = pd.DataFrame([[2.3, 48.9], [13.4, 52.5]], columns=columns)
+    with pytest.raises(ValueError, match=rf"in the order \['{columns[1]}', '{columns[0]}'\]"):
+        usc.k_median(frame, 1, metric="haversine")
+    with pytest.raises(ValueError, match="candidates has the columns"):
+        usc.k_median(frame.to_numpy(), 1, metric="haversine", candidates=frame)
+    assert 800 < usc.k_median(frame[columns[::-1]], 1, metric="haversine").cost < 900

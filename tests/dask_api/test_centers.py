@@ -1,5 +1,6 @@
 import pickle
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
@@ -116,3 +117,9 @@ def test_a_small_frame_gives_just_the_in_memory_result(blobs, cut):
     assert_array_equal(result.to_frame(cut(table, 9)).compute().label, expected.labels)
     assert steps == sorted(steps)
     assert steps[-1][0] == steps[-1][1]
+
+
+def test_longitude_before_latitude_is_refused():
+    frame = dd.from_pandas(pd.DataFrame({"lon": [2.3, 13.4], "lat": [48.9, 52.5]}), npartitions=2)
+    with pytest.raises(ValueError, match="latitude first"):
+        usd.k_median(frame, 1, ["lon", "lat"], metric="haversine")

@@ -13,13 +13,22 @@ from .._types import Floats, Ints
 METRICS = ("euclidean", "manhattan", "chebyshev", "haversine")
 # The metric of data that holds its own distances.
 GIVEN = "given"
+_LATITUDE = ("lat", "latitude")
+_LONGITUDE = ("lon", "long", "lng", "longitude")
 
 
-def _require_degrees(name: str, places: Floats, axes: tuple[str, str]) -> None:
+def _require_degrees(
+    name: str, places: Floats, columns: tuple[str, ...] | None, axes: tuple[str, str]
+) -> None:
     if places.shape[1] != 2:
         raise ValueError(
             f"metric='haversine' needs two columns, latitude and longitude, but {name} has "
             f"{places.shape[1]}"
+        )
+    if columns and (columns[0].lower() in _LONGITUDE or columns[1].lower() in _LATITUDE):
+        raise ValueError(
+            f"metric='haversine' needs latitude first, then longitude, but {name} has the columns "
+            f"{list(columns)}; pass them in the order {list(columns[::-1])}"
         )
     latitudes = places[:, :1]
     rule = "must have latitudes from -90 to 90 degrees first, then longitudes"
@@ -37,7 +46,7 @@ def metric_for(data: UncertainData, metric: object) -> str:
     if name == "haversine":
         locations = pdfs.values if isinstance(pdfs, Discrete) else pdfs.location
         axes = TABLE if len(locations) == len(data) else ("location", "column")
-        _require_degrees("data", locations, axes)
+        _require_degrees("data", locations, data._schema.given_names, axes)
     return name
 
 
@@ -54,7 +63,7 @@ def places(name: str, values: object, data: UncertainData, metric: str) -> Float
             "pass the same columns in the same order"
         )
     if metric == "haversine":
-        _require_degrees(name, array, TABLE)
+        _require_degrees(name, array, names, TABLE)
     return array
 
 
