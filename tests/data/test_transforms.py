@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
@@ -86,3 +87,8 @@ def test_a_cautious_error_is_chosen_again_on_the_logarithmic_scale():
     logged = data[1:].log10()
     assert data.std[1] == 100
     assert_allclose(logged.std[0], logged.std[1])
+
+
+def test_a_series_of_factors_is_matched_by_name():
+    data = UncertainData.from_points([[1, 1]], feature_names=["a", "b"])
+    assert data.rescale(pd.Series({"b": 3, "a": 2})).mean.tolist() == [[2, 3]]

@@ -3,6 +3,7 @@ import math
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import usc_native as usc
@@ -218,3 +219,21 @@ def test_an_interrupt_ends_a_long_search():
 
     with pytest.raises(KeyboardInterrupt):
         usc.hypercube_clustering(correlated(2000, 200), 1, max_subspaces=2**60, progress=interrupt)
+
+
+@pytest.mark.parametrize("kind", [dict, pd.Series])
+@pytest.mark.parametrize(("a", "b"), [("a", "b"), (1, 0)])
+def test_named_widths_are_matched_by_name(kind, a, b):
+    frame = pd.DataFrame({a: [0, 1, 2, 40, 80], b: [10, 50, 90, 500, 900]})
+
+    def run(width):
+        return usc.hypercube_clustering(frame, width, min_support=3, random_state=0)
+
+    assert described(run(kind({b: 90, a: 2}))) == described(run([2, 90])) != described(run([90, 2]))
+    with pytest.raises(ValueError, match=f"width has no value for '{b}'"):
+        run(kind({a: 2}))
+    with pytest.raises(ValueError, match="width names the column 'c'"):
+        run(kind({a: 2, b: 90, "c": 1}))
+    with pytest.raises(ValueError, match="more than once"):
+        run(pd.Series([1, 2, 3], [a, b, a]))
+    assert "Raise width" in repr(run(0.1))

@@ -132,6 +132,28 @@ class Schema:
                 )
         return picked
 
+    def in_column_order(self, argument: str, given: Any, default: float | None = None) -> Any:
+        """A mapping or pandas Series by column, as a list. Anything else is returned as it is.
+
+        Without a `default`, every column must be named.
+        """
+        if not hasattr(given, "items"):
+            return given
+        names = self.feature_names
+        known, pairs = set(names), list(given.items())
+        # A frame's integer labels have become text, and come before positions.
+        keys = [str(key) if str(key) in known else key for key, _ in pairs]
+        numbers = self.column_numbers(argument, keys) if keys else []
+        values = {j: value for j, (_, value) in zip(numbers, pairs, strict=True)}
+        if len(values) < len(pairs):
+            repeated = names[Counter(numbers).most_common(1)[0][0]]
+            raise ValueError(f"{argument} names the column {repeated!r} more than once")
+        if default is None and (
+            absent := [repr(x) for j, x in enumerate(names) if j not in values]
+        ):
+            raise ValueError(f"{argument} has no value for {listing(absent)}; name every column")
+        return [values.get(j, default) for j in range(self.n_features)]
+
     def with_errors(self, std: Floats | None) -> Schema:
         if std is None:
             return self if self.some_errors is None else replace(self, some_errors=None)

@@ -18,13 +18,11 @@ from .unknown_errors import complete_errors
 
 def per_column(schema: Schema, argument: str, given: object, default: float) -> Floats:
     """A number for each column, from a number, an array, or a mapping by name."""
-    if isinstance(given, Mapping):
-        numbers = np.full(schema.n_features, default)
-        if given:
-            columns = schema.column_numbers(argument, list(given))
-            numbers[columns] = broadcast(argument, list(given.values()), (len(given),))
-    else:
-        numbers = broadcast(argument, given, (schema.n_features,))
+    # A Series that is too short is more likely a mistake than a choice of columns.
+    ordered = schema.in_column_order(
+        argument, given, default if isinstance(given, Mapping) else None
+    )
+    numbers = broadcast(argument, ordered, (schema.n_features,))
     refuse(argument, numbers, ~np.isfinite(numbers), "must be finite", ["column"])
     return numbers
 

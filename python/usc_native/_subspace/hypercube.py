@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Literal
@@ -63,6 +64,8 @@ class HypercubeResult(SubspaceResult[HypercubeCluster]):
     _seed: int
     _n_threads: int | None
 
+    _if_empty = "No cluster has enough support. Raise width, or lower min_support."
+
     def _membership(self, data: UncertainData) -> Floats:
         with running("membership", self._seed, self._n_threads, False) as run:
             return _core.hypercube.membership(data._objects, self._model, self._cubes, run)
@@ -74,7 +77,7 @@ class HypercubeResult(SubspaceResult[HypercubeCluster]):
 
 def hypercube_clustering(
     data: DataLike,
-    width: ArrayLike,
+    width: ArrayLike | Mapping[str, float],
     *,
     support: Literal["expectation", "min_prob", "exact"] = "exact",
     partition: bool = False,
@@ -99,8 +102,9 @@ def hypercube_clustering(
     Parameters
     ----------
     data : UncertainData or (n, d) array
-    width : float or (d,) array
-        How far from the medoid a member may be, to either side, in each column's own unit.
+    width : float, (d,) array, dict or pandas.Series
+        How far from the medoid a member may be, to either side, in each column's own unit. A dict
+        or Series is matched by name, and must name every column.
     support : {"exact", "min_prob", "expectation"}
         What an object adds to a cluster: its probability of being near the medoid; 1 if that
         probability is at least `min_prob`; or 1 if its mean is near the medoid's mean.
@@ -148,7 +152,7 @@ def hypercube_clustering(
         "exact": _checks.number("eps_prob", eps_prob, 0, 1),
     }
     model = (
-        _widths(width, data.shape[1]),
+        _widths(data._schema.in_column_order("width", width), data.shape[1]),
         _checks.choice("support", support, thresholds),
         thresholds[support],
         _checks.integer("n_samples", n_samples, 1, _core.hypercube.max_samples),
