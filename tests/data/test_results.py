@@ -99,3 +99,16 @@ def test_every_kind_of_table_gives_the_clusters_of_the_arrays(make):
     )
     assert [cluster.columns for cluster in found.clusters] == [("a", "b")] * 2
     assert as_lists(found.to_frame()) == as_lists(expected.to_frame())
+
+
+def test_a_result_without_clusters_says_what_to_do():
+    result = subspace_clustering(np.random.default_rng(0).normal(size=(100, 2)), random_state=0)
+    for text in (repr(result), result.summary(), result._repr_html_()):
+        assert "pass n_clusters= or use k_means" in text
+    assert "k_means" not in repr(result_for(as_data(np.ones((4, 2)))))
+
+
+def test_a_spread_of_zero_is_put_in_words():
+    cluster = Blob(*map(np.array, ([0], [1.0], [0])), ("x0",), [2.5], [0.0], 9.0)
+    result = Given((cluster,), np.array([0]), as_data([[2.5]])._schema)
+    assert result.summary().endswith("x0  2.5 (no scatter beyond any errors)")

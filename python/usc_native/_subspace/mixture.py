@@ -48,6 +48,8 @@ class MixtureResult(SubspaceResult[MixtureCluster]):
     _model: _core.mixture.Model
     _n_threads: int | None
 
+    _if_empty = "No group stands apart. To divide the data anyway, pass n_clusters= or use k_means."
+
     def _membership(self, data: UncertainData) -> Floats:
         with running("membership", 0, self._n_threads, False) as run:
             return self._model.degrees(data._objects, run)

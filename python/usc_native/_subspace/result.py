@@ -4,17 +4,23 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from .._data import DataLike, Schema, UncertainData, as_data
 from .._frozen import Frozen
 from .._tables import object_table, table
-from .._text import Overview, counted, listing, with_spread
+from .._text import Overview, counted, listing, rounded, with_spread
 from .._types import Floats, Ints
 
 _SHOWN_CLUSTERS = 20
+
+
+def _extent(center: float, spread: float) -> str:
+    if spread == 0:
+        return f"{rounded(center, spread)} (no scatter beyond any errors)"
+    return with_spread(center, spread)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,6 +76,8 @@ class SubspaceResult(Frozen, ABC, Generic[Cluster]):
     clusters: tuple[Cluster, ...]
     labels: Ints
     _schema: Schema
+
+    _if_empty: ClassVar[str] = "No cluster was found. Try subspace_clustering or k_means."
 
     @abstractmethod
     def _membership(self, data: UncertainData) -> Floats: ...
@@ -133,7 +141,7 @@ class SubspaceResult(Frozen, ABC, Generic[Cluster]):
         columns["columns"] = [listing(cluster.columns, 8) for cluster in self.clusters[:count]]
         hidden = len(self.clusters) - count
         notes = [f"and {counted(hidden, 'more cluster')}; see summary()"] if hidden > 0 else []
-        return Overview(self._heading(), columns, notes)
+        return Overview(self._heading(), columns, notes if self.clusters else [self._if_empty])
 
     def summary(self) -> str:
         """A table of all clusters, then the center and spread of each that has them."""
@@ -141,7 +149,7 @@ class SubspaceResult(Frozen, ABC, Generic[Cluster]):
         for label, cluster in enumerate(self.clusters):
             if extents := cluster._extents():
                 width = max(map(len, extents))
-                lines = [f"  {x:<{width}}  {with_spread(*pair)}" for x, pair in extents.items()]
+                lines = [f"  {x:<{width}}  {_extent(*pair)}" for x, pair in extents.items()]
                 parts.append(
                     "\n".join([f"cluster {label}: {counted(len(cluster), 'object')}", *lines])
                 )
