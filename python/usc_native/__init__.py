@@ -2,8 +2,11 @@
 
 Describe the data with `UncertainData`, then call `subspace_clustering` for groups that agree in
 some columns, or `k_means`, `k_median` or `k_center` for centers. The modules `plot`, `sklearn` and
-`dask` are imported on their own, and each needs the extra of its name.
+`dask` are imported on first use, and each needs the extra of its name.
 """
+
+import importlib as _importlib
+import typing as _typing
 
 from . import datasets, metrics
 from ._build_info import __version__, build_info
@@ -56,3 +59,16 @@ __all__ = [
     "stability",
     "subspace_clustering",
 ]
+
+
+# Type checkers do not see __getattr__, which would make them accept any misspelt name.
+if _typing.TYPE_CHECKING:
+    from . import dask as dask
+    from . import plot as plot
+    from . import sklearn as sklearn
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in ("dask", "plot", "sklearn"):
+            return _importlib.import_module(f".{name}", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

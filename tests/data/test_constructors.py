@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from usc_native import UncertainData
+from usc_native import UncertainData, k_means
 
 rng = np.random.default_rng(0)
 
@@ -127,3 +127,10 @@ def test_bad_rows_and_conversion_to_an_array_are_refused():
             data[rows]
     with pytest.raises(TypeError, match="mean"):
         np.asarray(data)
+
+
+def test_wrong_shapes_come_with_a_remedy():
+    with pytest.raises(ValueError, match=r"UncertainData\.from_samples"):
+        k_means(np.ones((5, 3, 2)), 1)
+    with pytest.raises(ValueError, match=r"std\[:, None\]"):
+        UncertainData.from_gaussian(np.ones((5, 2)), np.ones(5))

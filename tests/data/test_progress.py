@@ -42,3 +42,8 @@ def test_importing_loads_no_optional_library():
     code = "import sys, usc_native; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"tqdm", "narwhals", "pandas", "matplotlib", "sklearn", "scipy"}
+
+
+def test_optional_modules_are_imported_on_first_use():
+    code = "import usc_native as usc; usc.plot.scatter, usc.sklearn.Proclus, usc.dask.k_means"
+    subprocess.run([sys.executable, "-c", f"{code}; assert not hasattr(usc, 'plots')"], check=True)

@@ -80,14 +80,15 @@ def check_measurements(
     return complete
 
 
-def broadcast(name: str, values: object, shape: tuple[int, ...]) -> Floats:
-    """A new array of this shape."""
+def broadcast(name: str, values: object, shape: tuple[int, ...], per_row: str = "") -> Floats:
+    """A new array of this shape. `per_row` is the remedy for a flat array of a value per row."""
     array = as_floats(name, values, copy=False)
     try:
         return np.array(np.broadcast_to(array, shape), order="C")
     except ValueError:
+        remedy = f"; {per_row}" if per_row and array.shape == shape[:1] else ""
         raise ValueError(
-            f"{name} has the shape {array.shape}, which does not fit {shape}"
+            f"{name} has the shape {array.shape}, which does not fit {shape}{remedy}"
         ) from None
 
 

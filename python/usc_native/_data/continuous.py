@@ -84,7 +84,8 @@ def from_gaussian(mean: object, std: object, cov: object, probability: object) -
     factors = None
     if cov is not None:
         std, factors = _split_covariance(cov, location)
-    errors = broadcast("std", std, location.shape)
+    per_row = "for one error per row, pass the array std[:, None]"
+    errors = broadcast("std", std, location.shape, per_row)
     refuse("std", errors, (errors < 0) | np.isinf(errors), "must be finite and zero or more", TABLE)
     assumed = complete_errors(location, errors)
     warn_of_unknown_errors(assumed.counts, "no error")

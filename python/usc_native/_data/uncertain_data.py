@@ -396,6 +396,11 @@ def as_data(
     """
     if not isinstance(data, UncertainData):
         values = as_floats("data", data, copy=False)
+        if values.ndim == 3:
+            raise ValueError(
+                f"data must have the shape (rows, columns), not {values.shape}; for (rows, "
+                "samples, columns), pass UncertainData.from_samples(data)"
+            )
         complete = check_measurements("data", values, TABLE, n_threads)
         points = Discrete.points(values, complete=complete)
         data = UncertainData._named(points, None, None, data)
