@@ -70,13 +70,6 @@ MeansFit weighted_k_means(MatrixView rows, const double* weights, size_t k, std:
     return finish(points, std::move(centers), std::move(labels), run);
 }
 
-MeansFit refine_means(MatrixView rows, const double* weights, Matrix centers, Run& run) {
-    const Units units = units_for(rows, weights, centers, run);
-    run.plan(1);
-    return finish({units, rows, weights, units.weight_scale}, units.to_working(std::move(centers)),
-                  std::vector<std::int64_t>(rows.rows), run);
-}
-
 MeansFit assign_to_means(MatrixView rows, const double* weights, Matrix centers, Run& run) {
     const Units units = units_for(rows, weights, centers, run);
     auto labels = large_vector<std::vector<std::int64_t>>(rows.rows);

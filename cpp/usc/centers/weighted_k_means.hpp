@@ -32,9 +32,6 @@ struct CenterSums {
 MeansFit weighted_k_means(MatrixView points, const double* weights, size_t k, std::uint64_t seed,
                           Run& run);
 
-/// One descent from the given centers.
-MeansFit refine_means(MatrixView points, const double* weights, Matrix centers, Run& run);
-
 /// The labels and cost of the given centers, which stay where they are.
 MeansFit assign_to_means(MatrixView points, const double* weights, Matrix centers, Run& run);
 
