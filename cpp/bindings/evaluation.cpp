@@ -3,6 +3,7 @@
 
 #include "common.hpp"
 #include "usc/evaluation/members.hpp"
+#include "usc/evaluation/representatives.hpp"
 #include "usc/evaluation/scores.hpp"
 #include "usc/evaluation/worlds.hpp"
 
@@ -93,6 +94,21 @@ void bind_evaluation(py::module_ module) {
                                   to_array(std::move(consensus.shares)));
         },
         "labels"_a.noconvert(), "reference"_a, "run"_a);
+    py::class_<Representative>(module, "Representative")
+        .def_readonly("chosen", &Representative::chosen)
+        .def_readonly("share", &Representative::share)
+        .def_readonly("radius", &Representative::radius)
+        .def_readonly("confidence", &Representative::confidence);
+    module.def(
+        "representatives",
+        [](const Array<double>& distances) {
+            require(distances.ndim() == 2 && distances.size() > 0,
+                    "expected a row of distances for each chosen world");
+            const MatrixView view = view_of(distances);
+            const py::gil_scoped_release released;
+            return representatives(view);
+        },
+        "distances"_a);
 }
 
 }  // namespace usc::bindings

@@ -25,8 +25,6 @@ __all__ = ["Representative", "StabilityResult", "stability"]
 # Every world is compared with every other, and all their labels are kept.
 _MAX_WORLDS = 2000
 _MAX_LABELS = 2**30
-# The one-sided 95% point of the normal distribution.
-_Z = 1.6448536269514722
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -185,26 +183,13 @@ def _cluster_a_world(
 
 def _representatives(worlds: NDArray[np.int32], distances: Floats) -> tuple[Representative, ...]:
     """From the chosen worlds' labels, and their distances to all worlds."""
-    nearest, n_worlds = distances.argmin(axis=0), distances.shape[1]
-    found = []
-    for chosen in np.unique(nearest):
-        own = distances[chosen, nearest == chosen]
-        # The world itself, and the one that sets the radius, are within it by construction.
-        within = int(np.count_nonzero(distances[chosen] <= own.max())) - 1 - bool(own.max())
-        found.append(
-            Representative(
-                np.maximum(worlds[chosen], -1, dtype=np.int64),
-                worlds[chosen] != _core.evaluation.ABSENT,
-                len(own) / n_worlds,
-                float(own.max()),
-                _wilson_lower_bound(within, n_worlds - 1),
-            )
+    return tuple(
+        Representative(
+            np.maximum(worlds[each.chosen], -1, dtype=np.int64),
+            worlds[each.chosen] != _core.evaluation.ABSENT,
+            each.share,
+            each.radius,
+            each.confidence,
         )
-    return tuple(sorted(found, key=lambda each: -each.share))
-
-
-def _wilson_lower_bound(hits: int, trials: int) -> float:
-    if hits == 0:
-        return 0.0
-    margin = _Z * float(np.sqrt(hits * (trials - hits) / trials + _Z**2 / 4))
-    return (hits + _Z**2 / 2 - margin) / (trials + _Z**2)
+        for each in _core.evaluation.representatives(distances)
+    )

@@ -8,6 +8,7 @@ from scipy import stats
 
 import usc_native as usc
 from reference.scores import largest_matching
+from usc_native import _core
 
 Data = usc.UncertainData
 
@@ -103,3 +104,11 @@ def test_progress_counts_worlds():
 def test_bad_functions_are_named(cluster, error, message):
     with pytest.raises(error, match=message):
         usc.stability([[0], [1]], cluster)
+
+
+def test_representatives_by_hand():
+    distances = [[0, 0.5, 0.5, 0.6, 0.7], [0.5, 0, 0.1, 0.2, 0.3], [0.5, 0, 0.1, 0.2, 0.3]]
+    found = _core.evaluation.representatives(np.array(distances))
+    assert [(x.chosen, x.share, x.radius) for x in found] == [(1, 0.8, 0.3), (0, 0.2, 0)]
+    interval = stats.binomtest(2, 4, alternative="greater").proportion_ci(method="wilson")
+    assert [x.confidence for x in found] == pytest.approx([interval.low, 0])
