@@ -15,8 +15,6 @@ from ._run import running
 from ._tables import object_table
 from ._types import Bools, Ints, Progress, RandomState
 
-__all__ = ["DensityResult", "fdbscan"]
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DensityResult(Frozen):

@@ -20,8 +20,6 @@ from ._tables import object_table
 from ._text import Overview, counted
 from ._types import Bools, Floats, Ints, Progress, RandomState
 
-__all__ = ["Representative", "StabilityResult", "stability"]
-
 # Every world is compared with every other, and all their labels are kept.
 _MAX_WORLDS = 2000
 _MAX_LABELS = 2**30

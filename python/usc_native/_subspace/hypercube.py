@@ -19,8 +19,6 @@ from .._run import running
 from .._types import Floats, Ints, Progress, RandomState
 from .result import SubspaceCluster, SubspaceResult
 
-__all__ = ["HypercubeCluster", "HypercubeResult", "hypercube_clustering"]
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class HypercubeCluster(SubspaceCluster):

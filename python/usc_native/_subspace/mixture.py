@@ -11,8 +11,6 @@ from .._run import running
 from .._types import Floats, Ints, Progress, RandomState
 from .result import SubspaceCluster, SubspaceResult
 
-__all__ = ["MixtureCluster", "MixtureResult", "subspace_clustering"]
-
 _MAX_CLUSTERS = 200
 
 

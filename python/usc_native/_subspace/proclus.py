@@ -13,8 +13,6 @@ from .._run import running
 from .._types import Floats, Ints, Progress, RandomState
 from .result import SubspaceCluster, SubspaceResult
 
-__all__ = ["ProclusCluster", "ProclusResult", "proclus"]
-
 # Every trial compares each medoid with each other one.
 _MAX_CLUSTERS = 1000
 

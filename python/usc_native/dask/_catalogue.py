@@ -97,7 +97,7 @@ class Catalogue:
             keys = [(f"usc-total-{token}", len(graph) + i) for i in range(len(groups))]
             graph |= {key: (_total, *group) for key, group in zip(keys, groups, strict=True)}
         whole = HighLevelGraph.from_collections(name, graph, dependencies=self._partitions[:1])
-        total = Delayed(keys[0], whole, layer=name).compute()  # type: ignore[no-untyped-call]
+        total = Delayed(keys[0], whole, layer=name).compute()
         self._passes_done += 1
         self._passes_planned = max(self._passes_planned, self._passes_done + 1)
         if self._report:
