@@ -15,6 +15,34 @@ double quantile(std::vector<double>& values, double share) {
     return *at;
 }
 
+void note_pile(const std::vector<double>& sorted, size_t begin, size_t end, ColumnScale& scale) {
+    const double width = std::min(
+        0.8 * static_cast<double>(end - begin - 1) / static_cast<double>(sorted.size()), 0.33);
+    ColumnScale::Pile pile{static_cast<float>(sorted[(begin + end) / 2]),
+                           static_cast<float>(width * width)};
+    for (ColumnScale::Pile& kept : scale.piles) {
+        if (pile.variance > kept.variance) std::swap(pile, kept);
+    }
+}
+
+// Values that were clipped to a limit and then measured with a small error are a pile all the same.
+void measure_blurred_limits(const std::vector<double>& sorted, double error, ColumnScale& scale) {
+    const size_t count = sorted.size(), outliers = count / 100;
+    const auto rank_of = [&](double value) {
+        return static_cast<size_t>(std::lower_bound(sorted.begin(), sorted.end(), value) -
+                                   sorted.begin());
+    };
+    const size_t low_end = rank_of(sorted[outliers] + 2 * error),
+                 high_begin = rank_of(sorted[count - 1 - outliers] - 2 * error);
+    const auto is_tie = [&](size_t begin, size_t end) {
+        return sorted[begin + (end - begin) / 4] == sorted[begin + (end - begin) / 2] ||
+               sorted[begin + (end - begin) / 2] == sorted[end - 1 - (end - begin) / 4];
+    };
+    if (10 * low_end > count && !is_tie(0, low_end)) note_pile(sorted, 0, low_end, scale);
+    if (10 * (count - high_begin) > count && !is_tie(high_begin, count))
+        note_pile(sorted, high_begin, count, scale);
+}
+
 void measure_ties(const std::vector<double>& sorted, ColumnScale& scale) {
     std::vector<double> gaps;
     for (size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {
@@ -22,13 +50,7 @@ void measure_ties(const std::vector<double>& sorted, ColumnScale& scale) {
         const double below = begin > 0 ? sorted[begin] - sorted[begin - 1] : HUGE_VAL;
         const double above = end < sorted.size() ? sorted[end] - sorted[begin] : HUGE_VAL;
         gaps.insert(gaps.end(), end - begin, std::min({below, above, 4.0}));
-        const double width = std::min(
-            0.8 * static_cast<double>(end - begin - 1) / static_cast<double>(sorted.size()), 0.33);
-        ColumnScale::Pile pile{static_cast<float>(sorted[begin]),
-                               static_cast<float>(width * width)};
-        for (ColumnScale::Pile& kept : scale.piles) {
-            if (pile.variance > kept.variance) std::swap(pile, kept);
-        }
+        note_pile(sorted, begin, end, scale);
     }
     scale.resolution = static_cast<float>(std::pow(std::max(0.5 * quantile(gaps, 0.5), 1e-5), 2));
 }
@@ -56,6 +78,8 @@ ColumnScale measure_scale(const Objects& objects, const std::vector<size_t>& row
     if (scale.unit == 0) scale.unit = 1;
     for (double& value : values) value = std::clamp((value - scale.offset) / scale.unit, -1e7, 1e7);
     measure_ties(values, scale);
+    if (common_error > 0 && common_error < 0.1 * scale.unit)
+        measure_blurred_limits(values, common_error / scale.unit, scale);
     scale.common_variance = static_cast<float>(std::pow(common_error / scale.unit, 2));
     const size_t outliers = values.size() / 200;
     scale.full_center =
