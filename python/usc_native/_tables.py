@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ._data import Schema
+from ._data.units import Unit, parsed
 
 
 def _default_library() -> str:
@@ -30,14 +31,23 @@ def _own_copy(cells: Any, library: str) -> Any:
     return cells.copy()
 
 
-def table(schema: Schema, columns: Mapping[str, Any]) -> Any:
-    """A frame of these columns, in the library that the user's data came from."""
-    library = schema.library or _default_library()
+def table(
+    schema: Schema, columns: Mapping[str, Any], units: Mapping[str, Unit] | None = None
+) -> Any:
+    """A frame of these columns, in the library that the user's data came from.
+
+    Only Astropy's tables hold `units`, so arrays and dicts that had any come back as one.
+    """
+    known = {name: unit for name, unit in (units or {}).items() if unit}
+    library = schema.library or ("astropy" if known else _default_library())
     copies = {name: _own_copy(cells, library) for name, cells in columns.items()}
     if library == "astropy":
         from astropy.table import Table
 
-        return Table(copies, copy=False)
+        frame = Table(copies, copy=False)
+        for name, unit in known.items():
+            frame[name].unit = parsed(unit)
+        return frame
     import narwhals.stable.v2 as nw
 
     return nw.from_dict(copies, backend=import_module(library)).to_native()

@@ -229,9 +229,8 @@ def test_ids_in_lists_are_not_converted(ids):
     assert from_frame({"x": [1, 2], "id": ids}, "x", ids="id").ids.tolist() == ids
 
 
-def test_frames_given_as_arrays_keep_names_and_must_agree_in_order():
+def test_frames_given_as_arrays_keep_names_and_are_matched_by_them():
     mean = pd.DataFrame({"a": [1.0], "b": [2.0]})
     assert UncertainData.from_gaussian(mean, mean.add_suffix("_e")).feature_names == ("a", "b")
-    for std in (mean[["b", "a"]], pd.Series({"b": 1, "a": 2})):
-        with pytest.raises(ValueError, match="same order"):
-            UncertainData.from_gaussian(mean, std)
+    for std in (mean[["b", "a"]], pd.Series({"b": 2, "a": 1})):
+        assert UncertainData.from_gaussian(mean, std).std.tolist() == [[1, 2]]

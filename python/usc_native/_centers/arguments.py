@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .. import _checks
-from .._data import Schema, UncertainData
+from .._data import UncertainData, arguments
 from .._data.arrays import TABLE, as_floats, measurements, refuse
 from .._data.pdfs import Discrete
 from .._types import Floats, Ints
@@ -52,18 +52,10 @@ def metric_for(data: UncertainData, metric: object) -> str:
 
 def places(name: str, values: object, data: UncertainData, metric: str) -> Floats:
     """Centers or candidate sites, as rows with the data's columns."""
-    array = measurements(name, values, TABLE)
+    array = measurements(name, arguments.places(data._schema, name, values), TABLE, copy=False)
     refuse(name, array, np.isnan(array), "must have no missing values", TABLE)
-    if array.shape[1] != data.shape[1]:
-        raise ValueError(f"{name} has {array.shape[1]} columns, but data has {data.shape[1]}")
-    names = Schema.checked(array.shape, None, None, values).given_names
-    if names and data._schema.given_names and names != data.feature_names:
-        raise ValueError(
-            f"{name} has the columns {list(names)}, but data has {list(data.feature_names)}; "
-            "pass the same columns in the same order"
-        )
     if metric == "haversine":
-        _require_degrees(name, array, names, TABLE)
+        _require_degrees(name, array, data._schema.given_names, TABLE)
     return array
 
 

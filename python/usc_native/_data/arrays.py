@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .. import _checks, _core
 from .._types import Bools, Floats, Ints
-from .table import Table, is_table
+from .labelled import Labelled, read
 
 TABLE = ("row", "column")
 STACK = ("row", "sample", "column")
@@ -24,26 +24,8 @@ def frozen(array: _Array) -> _Array:
 
 
 def as_floats(name: str, values: object, *, copy: bool = True) -> Floats:
-    """A C-ordered float64 array, with NaN where `values` is masked."""
-    if is_table(values):
-        table = Table(values)
-        return table.matrix(table.names, name)
-    if hasattr(values, "nnz"):
-        raise TypeError(f"{name} is sparse, which is not supported; pass its toarray()")
-    try:
-        array = np.asanyarray(values)
-    except ValueError as error:
-        raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
-    if array.dtype.kind not in "biufO" or values is None:
-        kind = "None" if values is None else "text" if array.dtype.kind in "SUT" else array.dtype
-        raise TypeError(f"{name} must hold real numbers, not {kind}")
-    try:
-        # NumPy's masked arrays and Astropy's have no base class in common.
-        if hasattr(array, "mask"):
-            array, copy = np.where(array.mask, np.nan, np.asarray(array)), False
-        return (np.array if copy else np.asarray)(array, dtype=np.float64, order="C")
-    except (TypeError, ValueError) as error:
-        raise TypeError(f"{name} must hold real numbers: {error}") from None
+    """A C-ordered float64 array of pure numbers, with NaN where `values` is masked."""
+    return read(name, values, copy=copy).in_units([""], "", differences=False).values
 
 
 def refuse(
@@ -64,20 +46,31 @@ def measurements(name: str, values: object, axes: Sequence[str], *, copy: bool =
     return array
 
 
-def check_measurements(
-    name: str, array: Floats, axes: Sequence[str], n_threads: int | None = 1
-) -> bool:
-    """Refuse what `measurements` does. Return whether no value is missing."""
+def require_axes(name: str, array: Floats, axes: Sequence[str]) -> None:
     if array.ndim != len(axes):
         expected = ", ".join(f"{axis}s" for axis in axes)
         raise ValueError(f"{name} must have the shape ({expected}), not {array.shape}")
     if array.size == 0:
         raise ValueError(f"{name} has no {axes[array.shape.index(0)]}s: its shape is {array.shape}")
+
+
+def check_measurements(
+    name: str, array: Floats, axes: Sequence[str], n_threads: int | None = 1
+) -> bool:
+    """Refuse what `measurements` does. Return whether no value is missing."""
+    require_axes(name, array, axes)
     threads = 0 if n_threads is None else _checks.integer("n_threads", n_threads, 1)
     complete = _core.scan.all_finite(array, _core.Run(0, threads))
     if not complete:
         refuse(name, array, np.isinf(array), "must be finite, or NaN where missing", axes)
     return complete
+
+
+def measured(name: str, values: object, axes: Sequence[str], *, copy: bool = True) -> Labelled:
+    """`measurements`, with their units and labels."""
+    given = read(name, values, copy=copy)
+    check_measurements(name, given.values, axes)
+    return given
 
 
 def broadcast(name: str, values: object, shape: tuple[int, ...], per_row: str = "") -> Floats:
@@ -109,6 +102,11 @@ def row_numbers(rows: object, count: int) -> Ints:
     if isinstance(rows, slice):
         return np.arange(*rows.indices(count), dtype=np.int64)
     picked = np.atleast_1d(np.asarray(rows))
+    if isinstance(rows, np.ndarray) and np.any(getattr(rows, "mask", False)):
+        if picked.dtype != bool:
+            raise ValueError("rows has masked entries, which name no row")
+        # A comparison with a masked cell says nothing, whatever lies beneath the mask.
+        picked = picked & ~np.asarray(rows.mask)  # type: ignore[attr-defined]
     if picked.ndim != 1:
         raise ValueError(f"rows must be one-dimensional, not of shape {picked.shape}")
     if picked.dtype == bool:

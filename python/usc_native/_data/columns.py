@@ -10,6 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._types import Bools
+from . import units
+from .matching import is_a
+from .units import Unit
 
 
 class Column(NamedTuple):
@@ -20,45 +23,106 @@ class Column(NamedTuple):
     cells: NDArray[Any]
     # Where `cells` holds a mere filler for a null or masked cell. NaN need not be marked.
     null: Bools | None = None
+    unit: Unit = None
+    # The time zone, if `cells` holds times in UTC.
+    zone: str | None = None
+
+
+def is_null(cell: Any) -> bool:
+    """Whether this is None, pandas's NA, or a masked scalar."""
+    if isinstance(cell, np.ndarray):
+        return cell.ndim == 0 and bool(getattr(cell, "mask", False))
+    return cell is None or type(cell).__name__ == "NAType"
+
+
+def _several_values(title: str) -> ValueError:
+    return ValueError(
+        f"{title} must have one value in each row, but holds arrays. If they are coordinates, give "
+        "each a column of its own; if they are samples, explode them into rows for from_long_frame"
+    )
 
 
 def _from_series(title: str, series: Any) -> Column:
     import narwhals.stable.v2 as nw
 
     dtype = series.dtype
+    if dtype.is_nested():
+        raise _several_values(title)
     null = None if dtype.is_float() or not series.null_count() else series.is_null().to_numpy()
     if null is not None and dtype.is_integer():
         # With nulls left in, integers would come out as floats, and long ids would be rounded.
         series = series.fill_null(0)
+    elif null is not None and dtype == nw.Categorical:
+        cells = np.full(len(series), None)
+        cells[~null] = series.drop_nulls().to_list()
+        return Column(title, cells, null)
     if isinstance(dtype, nw.Datetime) and dtype.time_zone:
-        return Column(title, np.array(series.to_list(), dtype=object), null)
+        if dtype.time_unit != "ns" or series.implementation.is_pandas_like():
+            return Column(title, np.array(series.to_list(), dtype=object), null)
+        # Python's own times would lose the nanoseconds.
+        times = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None).to_numpy()
+        return Column(title, times, null, zone=dtype.time_zone)
     return Column(title, series.to_numpy(), null)
 
 
 def _from_list(source: Sequence[Any]) -> NDArray[Any]:
     """The cells as they are: NumPy would round huge integers, and turn numbers into text."""
     kinds = set(map(type, source))
-    cells = np.array(source, dtype=object if len(kinds) > 1 else None)
+    if len(kinds) > 1 or any(issubclass(kind, np.ndarray | list | tuple) for kind in kinds):
+        return np.fromiter(source, object, len(source))
+    cells = np.array(source)
     return np.array(source, dtype=object) if kinds == {int} and cells.dtype.kind == "f" else cells
 
 
-def read_column(title: str, source: Any) -> Column:
-    """A list, an array, a masked array, an Astropy column or a series."""
+def _from_objects(column: Column, differences: bool) -> Column:
+    """The column with the nulls and the units that its cells have one by one."""
+    title, cells, null = column[:3]
+    if all(issubclass(kind, str | Number) for kind in set(map(type, cells))):
+        return column
+    none = np.fromiter(map(is_null, cells), bool, len(cells))
+    null = (none if null is None else none | null) if none.any() else null
+    cells, unit = cells.copy(), None
+    for row in np.flatnonzero(~none):
+        cell = cells[row]
+        if isinstance(cell, list | tuple) or (isinstance(cell, np.ndarray) and cell.ndim):
+            raise _several_values(title)
+        if isinstance(cell, np.ndarray):
+            own = units.unit_of(cell)
+            unit = own if unit is None else unit
+            name, model = f"row {row} of {title}", "the rows before it"
+            cells[row] = units.converted(
+                np.asarray(cell), own, unit, name, model, differences=differences
+            ).item()
+    return column._replace(cells=cells, null=null, unit=unit)
+
+
+def _from_array(title: str, source: Any) -> Column:
+    cells = _from_list(source) if isinstance(source, list | tuple) else np.asarray(source)
+    if cells.ndim > 1:
+        raise _several_values(title)
+    if cells.ndim == 0:
+        raise ValueError(f"{title} must have one value in each row, not be {source!r}")
+    mask = getattr(source, "mask", None) if isinstance(source, np.ndarray) else None
+    null = np.asarray(mask) if mask is not None and not cells.dtype.names and mask.any() else None
+    return Column(title, cells, null, units.unit_of(source))
+
+
+def read_column(title: str, source: Any, *, differences: bool = False) -> Column:
+    """A list, an array, a masked array, an Astropy column, a series or a DataArray.
+
+    Cells in different units are converted to the first one's, as `differences` if they are such.
+    """
+    column = None
+    if is_a(source, "xarray", "DataArray"):
+        source = source.data
     if not isinstance(source, np.ndarray | Sequence):
         import narwhals.stable.v2 as nw
 
         source = nw.from_native(source, series_only=True, pass_through=True)
         if isinstance(source, nw.Series):
-            return _from_series(title, source)
-    cells = _from_list(source) if isinstance(source, list | tuple) else np.asarray(source)
-    if cells.ndim != 1:
-        raise ValueError(f"{title} must have one value in each row, but its shape is {cells.shape}")
-    mask = getattr(source, "mask", None) if isinstance(source, np.ndarray) else None
-    null = np.asarray(mask) if mask is not None and not cells.dtype.names and mask.any() else None
-    if cells.dtype == object:
-        none = np.array([cell is None for cell in cells], dtype=bool)
-        null = (none if null is None else none | null) if none.any() else null
-    return Column(title, cells, null)
+            column = _from_series(title, source)
+    column = column or _from_array(title, source)
+    return _from_objects(column, differences) if column.cells.dtype == object else column
 
 
 def _looks_like_a_number(cell: Any) -> bool:

@@ -4,10 +4,11 @@ import numpy as np
 
 from .. import _core
 from .._types import Bools, Floats
-from .arrays import STACK, TABLE, as_floats, broadcast, measurements, refuse, row_blocks
-from .discrete import presence_of
+from . import arguments
+from .arrays import TABLE, check_measurements, refuse, row_blocks
+from .labelled import Labelled
 from .pdfs import Continuous, Pdfs, simplest
-from .table import require_same_order
+from .schema import Schema
 from .unknown_errors import Assumed, complete_errors, warn_of_unknown_errors
 
 _MATRICES = ("row", "column", "column")
@@ -51,51 +52,43 @@ def _to_correlations(matrices: Floats, mean: Floats | None, first_row: int) -> F
     return std
 
 
-def _split_covariance(cov: object, mean: Floats) -> tuple[Floats, Floats | None]:
+def _split_covariance(matrices: Floats, mean: Floats) -> tuple[Floats, Floats | None]:
     """Standard deviations, and the factors of the correlations if there are any."""
     n, d = mean.shape
-    matrices = as_floats("cov", cov)
-    if matrices.shape == (d, d):
+    if matrices.ndim == 2:
         std = _to_correlations(matrices, None, 0)
-    elif matrices.shape == (n, d, d):
+    else:
         std = np.empty((n, d))
         for rows in row_blocks(n, d * d):
             std[rows] = _to_correlations(matrices[rows], mean[rows], rows.start)
-    else:
-        raise ValueError(f"cov must have the shape {(n, d, d)} or {(d, d)}, not {matrices.shape}")
     correlated = np.count_nonzero(matrices) > matrices.size // d
     return std, factor_correlations("cov", matrices) if correlated else None
 
 
 def _gaussian(
-    mean: Floats, std: Floats, factors: Floats | None, probability: object, assumed: Assumed
+    mean: Floats, std: Floats, factors: Floats | None, presence: Floats | None, assumed: Assumed
 ) -> Pdfs:
     uniform = np.zeros(mean.shape[1], dtype=bool)
-    presence = presence_of(probability, len(mean))
     return simplest(Continuous(mean, std, None, uniform, factors, presence, assumed.cells))
 
 
-def from_gaussian(mean: object, std: object, cov: object, probability: object) -> Pdfs:
-    if (std is None) == (cov is None):
-        raise ValueError("give either std or cov; for exact values use from_points")
-    location = measurements("mean", mean, TABLE)
-    require_same_order("std", std, "mean", mean)
-    require_same_order("cov", cov, "mean", mean)
-    factors = None
+def from_gaussian(
+    schema: Schema, mean: Labelled, std: object, cov: object, probability: object
+) -> Pdfs:
+    location, factors = mean.values, None
     if cov is not None:
-        std, factors = _split_covariance(cov, location)
-    per_row = "for one error per row, pass the array std[:, None]"
-    errors = broadcast("std", std, location.shape, per_row)
+        std, factors = _split_covariance(arguments.covariances(schema, mean, "cov", cov), location)
+    errors = arguments.errors(schema, mean, "std", std)
+    presence = arguments.presence(schema, probability, len(location), "mean")
     refuse("std", errors, (errors < 0) | np.isinf(errors), "must be finite and zero or more", TABLE)
     assumed = complete_errors(location, errors)
     warn_of_unknown_errors(assumed.counts, "no error")
-    return _gaussian(location, errors, factors, probability, assumed)
+    return _gaussian(location, errors, factors, presence, assumed)
 
 
-def from_intervals(low: object, high: object, probability: object) -> Pdfs:
-    lower = measurements("low", low, TABLE, copy=False)
-    upper = measurements("high", high, TABLE, copy=False)
-    require_same_order("high", high, "low", low)
+def from_intervals(schema: Schema, low: Labelled, high: object, probability: object) -> Pdfs:
+    lower, upper = low.values, arguments.cells(schema, low, "high", high, differences=False).values
+    check_measurements("high", upper, TABLE)
     if lower.shape != upper.shape:
         raise ValueError(f"low has the shape {lower.shape}, but high has {upper.shape}")
     refuse("high", upper, upper < lower, "must be at least low", TABLE)
@@ -105,12 +98,11 @@ def from_intervals(low: object, high: object, probability: object) -> Pdfs:
     half_width -= middle
     np.add(lower, half_width, out=middle)
     uniform = np.ones(lower.shape[1], dtype=bool)
-    presence = presence_of(probability, len(lower))
+    presence = arguments.presence(schema, probability, len(lower), "low")
     return simplest(Continuous(middle, half_width, None, uniform, None, presence))
 
 
-def from_replicates(values: object) -> Pdfs:
-    stack = measurements("values", values, STACK, copy=False)
+def from_replicates(stack: Floats) -> Pdfs:
     n, replicates, d = stack.shape
     offsets = np.arange(n + 1, dtype=np.int64) * replicates
     moments = _core.data.discrete(

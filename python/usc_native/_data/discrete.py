@@ -1,16 +1,21 @@
 """Builds discrete pdfs from users' arrays."""
 
-from collections.abc import Sized
+from collections.abc import Hashable, Iterable, Sized
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .._types import Floats, Ints
-from .arrays import STACK, TABLE, as_floats, measurements, probabilities, refuse
+from . import arguments, draws
+from .arrays import STACK, TABLE, as_floats, measured, probabilities, refuse
 from .columns import as_keys, read_column
+from .labelled import Labelled, alike, joined, read, with_dimensions_of
+from .matching import is_a, row_labels, row_order
 from .pdfs import Discrete, offsets_of
+from .schema import Schema
 
 # Weights that were normalised in float32 miss 1 by about this.
 _ROUNDING = 1e-6
@@ -31,9 +36,9 @@ def weighted(
     return Discrete(values, offsets, weights, None if presence.min() == 1 else presence, distances)
 
 
-def _is_ragged(samples: object) -> bool:
-    if isinstance(samples, np.ndarray):
-        return samples.dtype == object and samples.ndim == 1
+def _is_ragged(samples: Any) -> bool:
+    if isinstance(samples, np.ndarray) or is_a(samples, "pandas", "Series"):
+        return bool(samples.dtype == object and samples.ndim == 1)
     return isinstance(samples, list | tuple)
 
 
@@ -46,19 +51,22 @@ def _refuse_atom(
         refuse(name, values[own], bad[own], rule, [f"row {row}, sample", "column"][: values.ndim])
 
 
-def _parts(name: str, parts: Any) -> list[NDArray[Any]]:
-    """Arrays of real numbers. Plain ones pass as they are, since there may be millions."""
-    if set(map(type, parts)) == {np.ndarray}:
-        dtypes = set(map(attrgetter("dtype"), parts))
-        if all(dtype.kind in "biuf" for dtype in dtypes):
-            return list(parts)
-    return [as_floats(f"{name}[{i}]", part, copy=False) for i, part in enumerate(parts)]
+def _are_plain(parts: Any) -> bool:
+    """Whether all are arrays of real numbers, which need no reading. There may be millions."""
+    if set(map(type, parts)) != {np.ndarray}:
+        return False
+    return all(dtype.kind in "biuf" for dtype in set(map(attrgetter("dtype"), parts)))
 
 
-def _ragged_samples(samples: Any) -> tuple[Floats, Ints]:
-    parts = _parts("samples", samples)
+def _ragged_samples(samples: Any) -> tuple[Labelled, Ints]:
+    """All objects' samples, one after another, and where each object's begin."""
+    parts, given = list(samples), []
     if not parts:
         raise ValueError("samples has no rows")
+    if not _are_plain(parts):
+        turned = (draws.samples_first(with_dimensions_of(parts[0], part)) for part in parts)
+        given = alike([read(f"samples[{i}]", part) for i, part in enumerate(turned)])
+        parts = [part.values for part in given]
     columns = parts[0].shape[-1:]
     for shape in dict.fromkeys(map(attrgetter("shape"), parts)):
         if len(shape) != 2 or 0 in shape or shape[1:] != columns:
@@ -73,18 +81,31 @@ def _ragged_samples(samples: Any) -> tuple[Floats, Ints]:
     _refuse_atom(
         "samples", values, np.isinf(values), "must be finite, or NaN where missing", offsets
     )
-    return values, offsets
+    atoms = joined("samples", values, given) if given else Labelled("samples", values)
+    return replace(atoms, rows=row_labels(samples)), offsets
 
 
-def _sample_weights(weights: Any, offsets: Ints) -> Floats:
+def _own_weights(name: str, weights: Any, samples: Any) -> Floats:
+    """One object's weights, in the order of its samples."""
+    order = row_order(name, row_labels(weights), "its samples", row_labels(samples))
+    values = as_floats(name, weights, copy=False)
+    return values if order is None else values[order]
+
+
+def _sample_weights(weights: Any, samples: Any, offsets: Ints) -> Floats:
     counts = np.diff(offsets)
-    if not (_is_ragged(weights) and len(weights) and isinstance(weights[0], Sized)):
+    first = next(iter(weights), None) if _is_ragged(weights) else None
+    if not (isinstance(first, Sized) and getattr(first, "ndim", 1) > 0):
         if counts.min() != counts.max():
             raise ValueError("weights must be a list with one array for each row of samples")
         return probabilities("weights", weights, (len(counts), counts[0]), STACK[:2]).ravel()
     if len(weights) != len(counts):
         raise ValueError(f"weights has {len(weights)} rows, but samples has {len(counts)}")
-    parts = _parts("weights", weights)
+    parts = list(weights)
+    if not _are_plain(parts):
+        owners = samples if _is_ragged(samples) else [None] * len(parts)
+        pairs = enumerate(zip(parts, owners, strict=True))
+        parts = [_own_weights(f"weights[{i}]", *pair) for i, pair in pairs]
     for i, (part, count) in enumerate(zip(parts, counts.tolist(), strict=True)):
         if part.shape != (count,):
             raise ValueError(f"weights[{i}] has the shape {part.shape}, for {count} samples")
@@ -93,43 +114,48 @@ def _sample_weights(weights: Any, offsets: Ints) -> Floats:
     return flat
 
 
-def from_samples(samples: object, weights: object) -> Discrete:
-    if _is_ragged(samples):
-        values, offsets = _ragged_samples(samples)
+def from_samples(
+    samples: Any,
+    weights: Any,
+    by: Hashable,
+    feature_names: Iterable[str] | None,
+    ids: ArrayLike | None,
+) -> tuple[Discrete, Schema]:
+    if _is_ragged(samples) and by is None:
+        given, offsets = _ragged_samples(samples)
     else:
-        stack = measurements("samples", samples, STACK)
-        values = stack.reshape(-1, stack.shape[2])
-        offsets = np.arange(len(stack) + 1, dtype=np.int64) * stack.shape[1]
-    flat = None if weights is None else _sample_weights(weights, offsets)
-    return weighted("weights", values, offsets, flat)
+        given, weights = draws.read_stack("samples", samples, by, draws.SAMPLES, weights)
+        offsets = np.arange(len(given.values) + 1, dtype=np.int64) * given.values.shape[1]
+    schema = Schema.of(given, feature_names, ids, len(offsets) - 1)
+    if weights is not None:
+        if _is_ragged(weights) or np.ndim(weights) > 1:
+            weights = arguments.in_row_order(schema, "weights", weights, "samples")
+        weights = _sample_weights(weights, samples, offsets)
+    values = given.values.reshape(-1, schema.n_features)
+    return weighted("weights", values, offsets, weights), schema
 
 
-def presence_of(probability: object, count: int) -> Floats | None:
-    if probability is None:
-        return None
-    return probabilities("probability", probability, (count,), ["row"])
-
-
-def from_points(points: object, probability: object) -> Discrete:
-    values = measurements("points", points, TABLE)
-    return Discrete.points(values, presence_of(probability, len(values)))
-
-
-def from_distances(
-    distances: object, probability: object, objects: object
-) -> tuple[Discrete, NDArray[Any] | None]:
-    """The pdfs, and the sorted names of the objects if they have any."""
-    values = measurements("distances", distances, TABLE, copy=objects is None)
+def from_distances(distances: object, probability: object, objects: Any) -> tuple[Discrete, Schema]:
+    given = measured("distances", distances, TABLE, copy=objects is None).in_one_unit()
+    values, schema = given.values, Schema.of(given)
     refuse("distances", values, ~(values >= 0), "must be zero or more", TABLE)
-    weights = presence_of(probability, len(values))
-    names, counts = None, np.ones(len(values), dtype=np.int64)
-    if objects is not None:
-        owners = as_keys(read_column("objects", objects))
-        if owners.shape != (len(values),):
-            raise ValueError(
-                f"objects has the shape {owners.shape}, for {len(values)} rows of distances"
-            )
-        names, counts = np.unique(owners, return_counts=True)
-        order = np.argsort(owners, kind="stable")
-        values, weights = values[order], None if weights is None else weights[order]
-    return weighted("probability", values, offsets_of(counts), weights, distances=True), names
+    if objects is None:
+        weights = arguments.presence(schema, probability, len(values), "distances")
+        offsets = np.arange(len(values) + 1, dtype=np.int64)
+        return weighted("probability", values, offsets, weights, distances=True), schema
+
+    objects = arguments.in_row_order(schema, "objects", objects, "distances")
+    column = read_column("objects", objects)
+    owners = as_keys(column)
+    if owners.shape != (len(values),):
+        raise ValueError(
+            f"objects has the shape {owners.shape}, for {len(values)} rows of distances"
+        )
+    index = row_labels(objects) if schema.index is None else schema.index
+    locations = replace(schema, index=index, given_ids=owners)
+    weights = arguments.presence(locations, probability, len(values), "distances")
+    names, counts = np.unique(owners, return_counts=True)
+    order = np.argsort(owners, kind="stable")
+    values, weights = values[order], None if weights is None else weights[order]
+    pdfs = weighted("probability", values, offsets_of(counts), weights, distances=True)
+    return pdfs, replace(schema, index=None).with_ids(["id"], [names], [column])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from .._types import Floats, Ints
 from .columns import as_keys
 from .pdfs import Discrete, offsets_of
-from .schema import Schema, joined_ids
+from .schema import Schema
 from .table import Table, as_names, interleave, refuse_cell
 
 
@@ -72,10 +73,11 @@ def _shares(table: Table, name: Hashable, offsets: Ints, destination: Ints | Non
 def from_long_frame(
     table: Table, values: object, by: object, weight: Hashable
 ) -> tuple[Discrete, Schema]:
-    names, key_names = as_names("values", values), as_names("by", by)
-    keys = [as_keys(table.column(name, "by")) for name in key_names]
+    names, key_names = as_names("values", values, table), as_names("by", by, table)
+    columns = [table.column(name, "by") for name in key_names]
+    keys = [as_keys(column) for column in columns]
     first_rows, offsets, destination = _group(keys)
     weights = None if weight is None else _shares(table, weight, offsets, destination)
-    ids = joined_ids(key_names, [key[first_rows] for key in keys])
-    schema = Schema.named(names, ids, key_names, table.library)
-    return Discrete(table.matrix(names, "values", destination), offsets, weights), schema
+    pdfs = Discrete(table.matrix(names, "values", destination), offsets, weights)
+    schema = replace(Schema.of_table(table, names), index=None, given_ids=None)
+    return pdfs, schema.with_ids(key_names, [key[first_rows] for key in keys], columns)

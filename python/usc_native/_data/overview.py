@@ -48,6 +48,8 @@ def overview(pdfs: Pdfs, schema: Schema, std: Floats) -> Overview:
         medians.append(np.median(known, overwrite_input=True) if len(known) else np.nan)
         missing.append(_share(n - len(known), n))
     columns: dict[str, list[object]] = {"column": list(schema.feature_names[:_SHOWN_COLUMNS])}
+    if any(schema.column_units):
+        columns["unit"] = [unit or "" for unit in schema.column_units[:_SHOWN_COLUMNS]]
     if schema.sources:
         columns["uncertainty"] = list(schema.sources[:_SHOWN_COLUMNS])
     if pdfs.kind != "points":

@@ -7,8 +7,13 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from .. import _checks
-from .table import Table
+from .labelled import read
+from .matching import is_a
+from .table import Table, is_name
+from .units import unit_of
 
 # A column's name, or a float that holds for every row.
 Source: TypeAlias = Hashable
@@ -16,6 +21,7 @@ ColumnRule: TypeAlias = str | float | Mapping[Any, Any] | list[Any]
 ErrorRule: TypeAlias = ColumnRule | tuple[ColumnRule, ColumnRule]
 CorrelationRule: TypeAlias = str | Mapping[tuple[Any, Any], Any]
 
+_LOWEST = {"errors": 0.0, "correlations": -1.0}
 _EXACT_REMEDY = ". To mix in exact columns, pass a mapping that leaves them out"
 
 
@@ -45,7 +51,17 @@ class Pairing:
         return text if confidence is None else f"{text} ({100 * confidence:g}%)"
 
 
+def _constant(table: Table, argument: str, entry: Any, value: Hashable) -> float:
+    """A Quantity that holds for every row, in the unit of its value."""
+    title = f"{argument} for {value!r}"
+    wanted = "" if argument == "correlations" else table.column(value, "values").unit
+    given = read(title, entry).in_units([wanted], repr(value), differences=argument == "errors")
+    return _checks.number(title, float(given.values), _LOWEST.get(argument, -1e308))
+
+
 def _source(table: Table, argument: str, entry: object, value: Hashable) -> Source:
+    if unit_of(entry) is not None and np.ndim(entry) == 0:  # type: ignore[arg-type]
+        return _constant(table, argument, entry, value)
     name = entry.replace("{}", str(value)) if isinstance(entry, str) else entry
     if isinstance(name, str):
         table.require(name, argument, "" if name == entry else _EXACT_REMEDY)
@@ -55,8 +71,9 @@ def _source(table: Table, argument: str, entry: object, value: Hashable) -> Sour
     # Frames made from arrays have integers for names.
     if not isinstance(name, float) and name in table:
         return name
-    lowest = 0.0 if argument == "errors" else -1.0 if argument == "correlations" else -1e308
-    return _checks.number(f"{argument} for {value!r}", name, lowest)
+    if isinstance(name, tuple):
+        table.require(name, argument)
+    return _checks.number(f"{argument} for {value!r}", name, _LOWEST.get(argument, -1e308))
 
 
 def _entries(
@@ -65,12 +82,15 @@ def _entries(
     """What a template, a number, a list or a mapping says about each value column."""
     if rule is None:
         return {}
+    if is_a(rule, "pandas", "Series") and any(is_name(x, rule) for x in values):  # type: ignore[arg-type]
+        rule = dict(rule.items())  # type: ignore[attr-defined]
     if isinstance(rule, Mapping):
         for value in rule:
             if value not in values:
                 table.require(value, argument)
         return {value: rule[value] for value in values if rule.get(value) is not None}
-    if isinstance(rule, Collection) and not isinstance(rule, str | Set):
+    single = is_name(rule, table) or getattr(rule, "ndim", 1) == 0
+    if isinstance(rule, Collection) and not isinstance(rule, str | Set) and not single:
         if len(rule) != len(values):
             raise ValueError(f"{argument} lists {len(rule)} columns, for {len(values)} values")
         return {value: x for value, x in zip(values, rule, strict=True) if x is not None}
@@ -99,7 +119,7 @@ def _error_entries(
 
     if isinstance(errors, list) and len(errors) == 2 and all(map(is_rule, errors)):
         errors = tuple(errors)
-    if not isinstance(errors, tuple) or len(errors) != 2:
+    if not isinstance(errors, tuple) or len(errors) != 2 or is_name(errors, table):
         return _entries(table, "errors", errors, values)
     minus, plus = (_entries(table, "errors", side, values) for side in errors)
     return _both_sides(minus, plus, "a minus and a plus error")
@@ -115,7 +135,8 @@ def pair_columns(
     )
     entries = _error_entries(table, errors, values)
     # A template covers the columns that bounds leave, provided that they leave some.
-    general = isinstance(
+    general = not isinstance(errors, tuple) or not is_name(errors, table)
+    general &= isinstance(
         errors[0] if isinstance(errors, tuple) and len(errors) == 2 else errors, str
     )
     pairings = []
@@ -129,7 +150,9 @@ def pair_columns(
         if entry is None:
             pairings.append(Pairing(value))
             continue
-        sides = entry if isinstance(entry, tuple | list) and len(entry) == 2 else (entry, entry)
+        sides: Any = (entry, entry)
+        if isinstance(entry, tuple | list) and len(entry) == 2:
+            sides = entry if bounded or not is_name(entry, table) else sides
         arguments = ("lower", "upper") if bounded else ("errors", "errors")
         low, high = (_source(table, a, x, value) for a, x in zip(arguments, sides, strict=True))
         pairings.append(Pairing(value, low, high, bounded))

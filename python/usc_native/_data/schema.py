@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
@@ -14,14 +14,17 @@ from numpy.typing import ArrayLike, NDArray
 from .._text import listing
 from .._types import Floats, Ints
 from .arrays import frozen
-from .columns import as_ids, read_column
-from .table import Table, as_names, is_table
+from .columns import Column, as_ids, read_column
+from .labelled import Labelled
+from .matching import is_a, row_labels, row_order
+from .table import Table, as_names
+from .units import Unit, of_differences
 
 # A center and a spread for each column.
 Moments = tuple[tuple[float, ...], tuple[float, ...]]
 
 
-def joined_ids(names: Sequence[Hashable], columns: Sequence[NDArray[Any]]) -> NDArray[Any]:
+def _joined_ids(names: Sequence[Hashable], columns: Sequence[NDArray[Any]]) -> NDArray[Any]:
     """One column as it is, or several as a structured array."""
     if len(columns) == 1:
         return columns[0]
@@ -58,51 +61,98 @@ class Schema:
     # The standard deviations of a few evenly spaced rows, unless the data is precise. Rows that are
     # labelled a partition at a time take their cautious errors from these.
     some_errors: Floats | None = None
+    # Each column's Astropy unit as text, from before any `standardize`. None if none has one.
+    units: tuple[Unit, ...] | None = None
+    # xarray's names for the rows and the columns.
+    dimensions: tuple[str, str] | None = None
+    # For each column of ids, the time zone in which to give back times that are kept in UTC.
+    id_zones: tuple[str | None, ...] = ()
 
     @classmethod
-    def checked(
+    def of(
         cls,
-        shape: tuple[int, ...],
-        feature_names: Iterable[str] | None,
-        ids: ArrayLike | None,
-        source: object = None,
+        given: Labelled,
+        feature_names: Iterable[str] | None = None,
+        ids: ArrayLike | None = None,
+        count: int | None = None,
     ) -> Schema:
-        """From the keywords of a constructor. If `source` is a table, it gives the defaults."""
-        if is_table(source):
-            table = Table(source)
-            schema = cls.of_table(table, table.names)
-        else:
-            schema = cls(shape[1])
+        """From a constructor's first argument and its keywords.
+
+        `count` is the number of objects, if that is not the argument's length.
+        """
+        d, names = given.values.shape[-1], given.columns
         if feature_names is not None:
-            names = () if isinstance(feature_names, str) else _unique_names(feature_names)
-            if len(names) != shape[1]:
-                raise ValueError(f"feature_names must be a list of {shape[1]} names")
-            schema = replace(schema, given_names=names)
-        if ids is not None:
-            row_ids = frozen(as_ids(read_column("ids", ids)))
-            if len(row_ids) != shape[0]:
-                raise ValueError(f"ids has the shape {row_ids.shape}, for {shape[0]} objects")
-            schema = replace(schema, given_ids=row_ids)
-        return schema
-
-    @classmethod
-    def named(
-        cls,
-        names: Sequence[Hashable],
-        ids: NDArray[Any],
-        id_names: Sequence[Hashable],
-        library: str | None,
-    ) -> Schema:
-        return cls(len(names), _unique_names(names), frozen(ids), str(id_names[0]), library)
+            names = () if isinstance(feature_names, str) else list(feature_names)
+            if len(names) != d:
+                raise ValueError(f"feature_names must be a list of {d} names")
+        units = given.units * (d // len(given.units))
+        schema = cls(
+            d,
+            None if names is None else _unique_names(names),
+            library=given.library,
+            index=given.rows,
+            units=None if units.count(None) == d else units,
+        )
+        if given.dimensions:
+            rows, columns = str(given.dimensions[0]), str(given.dimensions[-1])
+            schema = replace(schema, dimensions=(rows, columns))._with_coordinates(rows)
+        if ids is None:
+            return schema
+        column, labels = read_column("ids", ids), row_labels(ids)
+        order = row_order("ids", labels, given.name, schema.index)
+        row_ids = as_ids(column) if order is None else as_ids(column)[order]
+        count = len(given.values) if count is None else count
+        if len(row_ids) != count:
+            raise ValueError(f"ids has the shape {row_ids.shape}, for {count} objects")
+        schema = replace(schema, index=labels if schema.index is None else schema.index)
+        return schema.with_ids(["id"], [row_ids], [column])
 
     @classmethod
     def of_table(cls, table: Table, names: Sequence[Hashable], ids: object = None) -> Schema:
-        """For a table with a row per object. `ids` names its id columns."""
-        if ids is None:
-            return cls(len(names), _unique_names(names), library=table.library, index=table.index)
-        id_names = as_names("ids", ids)
-        row_ids = joined_ids(id_names, [as_ids(table.column(name, "ids")) for name in id_names])
-        return replace(cls.named(names, row_ids, id_names, table.library), index=table.index)
+        """For a table with a row per object, once `names` are read. `ids` names its id columns."""
+        id_names = [] if ids is None else as_names("ids", ids, table)
+        columns = [table.column(name, "ids") for name in id_names]
+        schema = cls(
+            len(names),
+            _unique_names(names),
+            library=table.library,
+            index=table.index,
+            units=table.units(names),
+        )
+        if columns:
+            return schema.with_ids(id_names, [as_ids(column) for column in columns], columns)
+        return schema if table.dimension is None else schema._with_coordinates(table.dimension)
+
+    def with_ids(
+        self, names: Sequence[Hashable], ids: Sequence[NDArray[Any]], sources: Sequence[Column]
+    ) -> Schema:
+        """With these columns of ids, which were taken from `sources`."""
+        return replace(
+            self,
+            given_ids=frozen(_joined_ids(names, ids)),
+            id_name=str(names[0]),
+            id_zones=tuple(source.zone for source in sources),
+        )
+
+    def _with_coordinates(self, dimension: Hashable) -> Schema:
+        """With xarray's coordinates along the rows as the ids."""
+        if self.index is None:
+            return self
+        names = self.index.names if self.index.nlevels > 1 else [dimension]
+        levels = (self.index.get_level_values(j).to_series() for j in range(len(names)))
+        columns = [read_column(f"coordinate {dimension!r}", level) for level in levels]
+        return self.with_ids(names, [as_ids(column) for column in columns], columns)
+
+    @property
+    def column_units(self) -> tuple[Unit, ...]:
+        """The unit that each column's numbers are in now."""
+        return (None,) * self.n_features if self.standardized or not self.units else self.units
+
+    @property
+    def common_unit(self) -> Unit:
+        """The unit of distances, if all columns share one."""
+        own = {of_differences(unit) for unit in set(self.column_units)}
+        return own.pop() if len(own) == 1 else None
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -120,11 +170,12 @@ class Schema:
         """The numbers of the columns that the user picked by name or by number."""
         numbers = {name: j for j, name in enumerate(self.feature_names)}
         picked = []
-        for column in as_names(argument, columns):
+        single = isinstance(columns, tuple) and str(columns) in numbers
+        for column in as_names(argument, [columns] if single else columns):
             if isinstance(column, Integral) and 0 <= int(column) < self.n_features:
                 picked.append(int(column))
-            elif isinstance(column, str) and column in numbers:
-                picked.append(numbers[column])
+            elif isinstance(column, str | tuple) and str(column) in numbers:
+                picked.append(numbers[str(column)])
             else:
                 raise ValueError(
                     f"{argument} names the column {column!r}, but the data has "
@@ -132,12 +183,12 @@ class Schema:
                 )
         return picked
 
-    def in_column_order(self, argument: str, given: Any, default: float | None = None) -> Any:
+    def in_column_order(self, argument: str, given: Any, default: object = None) -> Any:
         """A mapping or pandas Series by column, as a list. Anything else is returned as it is.
 
         Without a `default`, every column must be named.
         """
-        if not hasattr(given, "items"):
+        if not (isinstance(given, Mapping) or is_a(given, "pandas", "Series")):
             return given
         names = self.feature_names
         known, pairs = set(names), list(given.items())
@@ -165,6 +216,11 @@ class Schema:
         return replace(self, given_ids=ids, index=None if self.index is None else self.index[rows])
 
     def require_same_names(self, new: Schema) -> None:
+        if self.dimensions and new.dimensions == self.dimensions[::-1]:
+            raise ValueError(
+                f"data has the dimensions {new.dimensions}, but {self.dimensions} were fitted; "
+                "transpose it"
+            )
         if self.given_names and new.given_names and self.given_names != new.given_names:
             raise ValueError(
                 f"data has the columns {list(new.given_names)}, but {list(self.given_names)} "

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -11,7 +13,10 @@ from numpy.typing import NDArray
 
 from .._text import listing
 from .._types import Floats, Ints
+from . import units
 from .columns import Column, as_numbers, read_column
+from .matching import is_a, row_labels, row_order
+from .units import Unit
 
 # Columns are interleaved a few rows at a time, so that the rows being written stay in the cache.
 _CELLS_PER_BLOCK = 1 << 15
@@ -31,9 +36,18 @@ def _is_astropy(source: object) -> bool:
     return hasattr(type(source), "colnames")
 
 
-def as_names(argument: str, names: object) -> list[Hashable]:
-    """One column name or several, as a list."""
-    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+def is_name(name: object, known: Container[Any]) -> bool:
+    """Whether this is one of the known names, of which tuples may be some."""
+    try:
+        return name in known
+    except TypeError:
+        return False
+
+
+def as_names(argument: str, names: object, known: Container[Any] = ()) -> list[Hashable]:
+    """One column name or several, as a list. A tuple is one name if it is `known`."""
+    single = isinstance(names, str) or (isinstance(names, tuple) and is_name(names, known))
+    listed = list(names) if isinstance(names, Iterable) and not single else [names]
     if names is None or is_table(names) or not all(isinstance(x, Hashable) for x in listed):
         raise TypeError(f"{argument} must be a column name or a list of them")
     if not listed:
@@ -83,15 +97,41 @@ class Table:
         # The library to give results back in, and the row labels of a pandas frame.
         self.library: str | None = None
         self.index: Any = None
+        # xarray's name for the rows.
+        self.dimension: Hashable = None
+        self._units: dict[Hashable, Unit] = {}
+        self._repeated: set[Hashable] = set()
+        # Further names that can be read, and the columns that they stand for.
+        self._aliases: dict[Hashable, Hashable] = {}
         if isinstance(source, Mapping):
-            self.names, self._get = list(source), source.__getitem__
+            self.names, self._get = list(source), partial(self._lined_up, source)
+            if is_a(source, "xarray", "Dataset"):
+                self._aliases = {name: name for name in source.coords}  # type: ignore[attr-defined]
         elif isinstance(source, np.ndarray) and source.dtype.names:
             self.names, self._get = list(source.dtype.names), source.__getitem__
         elif _is_astropy(source):
             self.names, self._get, self.library = source.colnames, source.__getitem__, "astropy"
         else:
             self._open_frame(source)
-        self._known = {*self.names, *self._index_names()}
+        self._known = {*self.names, *self._aliases, *self._index_names()}
+
+    def _lined_up(self, columns: Mapping[Any, Any], name: Hashable) -> Any:
+        """A column of a dict or a Dataset, with its rows in the order of the first one read."""
+        source = columns[name]
+        if is_a(columns, "xarray", "Dataset") and source.ndim == 1:
+            if self.dimension not in (None, source.dims[0]):
+                raise ValueError(
+                    f"column {name!r} runs along {source.dims[0]!r}, but others along "
+                    f"{self.dimension!r}"
+                )
+            self.dimension = source.dims[0]
+        labels = row_labels(source)
+        if self.index is None:
+            self.index = labels
+        elif labels is not None and len(labels) == len(self.index):
+            order = row_order(f"column {name!r}", labels, "the first column", self.index)
+            return source if order is None else getattr(source, "iloc", source)[order]
+        return source
 
     def _open_frame(self, source: Any) -> None:
         import narwhals.stable.v2 as nw
@@ -100,6 +140,14 @@ class Table:
             if hasattr(type(source), method):
                 other = ", or use usc_native.dask" if method == "compute" else ""
                 raise TypeError(f"the frame is lazy; call its {method}() first{other}")
+        names = None
+        if is_a(source, "pandas", "DataFrame") or is_a(source, "pyarrow", "Table"):
+            # Narwhals refuses a frame that repeats any name, even one that nobody asks for.
+            names = list(source.columns if hasattr(source, "iloc") else source.column_names)
+            self._repeated = {name for name, count in Counter(names).items() if count > 1}
+            if self._repeated:
+                kept = [j for j, name in enumerate(names) if name not in self._repeated]
+                source = source.iloc[:, kept] if hasattr(source, "iloc") else source.select(kept)
         frame = nw.from_native(source, pass_through=True)
         if not isinstance(frame, nw.DataFrame):
             raise TypeError(
@@ -107,7 +155,10 @@ class Table:
                 f"a dict of arrays, not {type(source).__name__}; for plain arrays use "
                 "from_gaussian or from_points"
             )
-        self.names, self._get = frame.columns, frame.get_column
+        self.names, self._get = names or frame.columns, frame.get_column
+        # After groupby().agg().reset_index(), pandas calls the column ("key", "") just "key".
+        padded = (x for x in self.names if isinstance(x, tuple) and set(x[1:]) == {""})
+        self._aliases = {name[0]: name for name in padded}
         self.library, self.index = frame.implementation.value, nw.maybe_get_index(frame)
 
     def _index_names(self) -> list[Hashable]:
@@ -118,6 +169,11 @@ class Table:
         return name in self._known
 
     def require(self, name: Hashable, argument: str, remedy: str = "") -> None:
+        if name in self._repeated:
+            raise ValueError(
+                f"{argument} needs the column {name!r}, but the frame has several of that name; "
+                "rename or drop all but one"
+            )
         if name in self:
             return
         from difflib import get_close_matches
@@ -134,13 +190,15 @@ class Table:
         )
 
     def _source(self, name: Hashable) -> Any:
-        if name in self._index_names():
+        if name in self._known and name in self._index_names():
             return self.index.get_level_values(name).to_series()
-        return self._get(name)
+        return self._get(self._aliases.get(name, name))
 
     def column(self, name: Hashable, argument: str) -> Column:
         self.require(name, argument)
-        column = read_column(f"column {name!r}", self._source(name))
+        source = self._source(name)
+        column = read_column(f"column {name!r}", source, differences=argument == "errors")
+        self._units[name] = column.unit
         rows = len(column.cells)
         if rows == 0:
             raise ValueError("the frame has no rows")
@@ -164,19 +222,30 @@ class Table:
         refuse_cell(name, cells, np.isinf(cells), "must be finite", remedy)
         return cells
 
-    def in_unit_of(self, value: Hashable, name: Hashable, cells: NDArray[Any]) -> NDArray[Any]:
-        """The errors or bounds of column `name`, converted if it and `value` have Astropy units."""
-        if self.library != "astropy" or value not in self:
-            return cells
-        own, wanted = (getattr(self._get(x), "unit", None) for x in (name, value))
-        if own is None or wanted is None or own == wanted:
-            return cells
-        if not own.is_equivalent(wanted):
-            raise ValueError(
-                f"column {name!r} is in '{own}', which cannot be converted to the '{wanted}' of "
-                f"{value!r}; convert it, or correct its unit"
-            )
-        return np.asarray(own.to(wanted, cells))
+    def units(self, names: Sequence[Hashable]) -> tuple[Unit, ...] | None:
+        """The units of columns that have been read, unless none has any."""
+        own = tuple(self._units.get(name) for name in names)
+        return None if own.count(None) == len(own) else own
+
+    def in_unit_of(
+        self, value: Hashable, name: Hashable, cells: NDArray[Any], *, differences: bool = False
+    ) -> NDArray[Any]:
+        """The errors or bounds of column `name` in the unit of `value`. Both have been read.
+
+        A value that has no column takes the unit of its first bound.
+        """
+        own = self._units[name]
+        if value not in self and self._units.get(value) is None:
+            self._units[value] = own
+        title, model = f"column {name!r}", repr(value)
+        return units.converted(
+            cells, own, self._units[value], title, model, differences=differences
+        )
+
+    def fractions(self, name: Hashable, argument: str) -> NDArray[Any]:
+        """A column of pure numbers, which may be given in percent."""
+        cells, title = self.numbers(name, argument), f"column {name!r}"
+        return units.converted(cells, self._units[name], "", title, "", differences=False)
 
     def matrix(
         self, names: Sequence[Hashable], argument: str, destination: Ints | None = None
@@ -189,20 +258,6 @@ class Table:
             for name in names:
                 self.numbers(name, argument)
         return matrix
-
-
-def require_same_order(name: str, source: Any, model_name: str, model: object) -> None:
-    """Refuse columns that are paired by position, though their names say otherwise."""
-    if not is_table(model):
-        return
-    # A pandas series of errors has the columns' names as its index.
-    labels = Table(source).names if is_table(source) else getattr(source, "keys", list)()
-    own, wanted = list(labels), list(Table(model).names)
-    if own != wanted and set(own) == set(wanted):
-        raise ValueError(
-            f"{name} has the columns {own}, but {model_name} has {wanted}; "
-            "put them in the same order"
-        )
 
 
 def refuse_cell(name: Hashable, cells: NDArray[Any], bad: Any, rule: str, remedy: str) -> None:

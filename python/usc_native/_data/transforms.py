@@ -10,24 +10,20 @@ import numpy as np
 
 from .. import _core
 from .._types import Bools, Floats
+from . import arguments, units
 from .arrays import broadcast, refuse, row_blocks
 from .pdfs import Continuous, Discrete, Pdfs
 from .schema import Moments, Schema
+from .units import Unit
 from .unknown_errors import complete_errors
 
 
-def per_column(schema: Schema, argument: str, given: object, default: float) -> Floats:
-    """A number for each column, from a number, an array, or a mapping by name."""
-    # A Series that is too short is more likely a mistake than a choice of columns.
-    ordered = schema.in_column_order(
-        argument, given, default if isinstance(given, Mapping) else None
-    )
-    numbers = broadcast(argument, ordered, (schema.n_features,))
+def _finite(argument: str, numbers: Floats) -> Floats:
     refuse(argument, numbers, ~np.isfinite(numbers), "must be finite", ["column"])
     return numbers
 
 
-def _require_coordinates(pdfs: Pdfs) -> None:
+def require_coordinates(pdfs: Pdfs) -> None:
     if isinstance(pdfs, Discrete) and pdfs.distances:
         raise ValueError("data holds only distances, and this needs coordinates")
 
@@ -46,7 +42,6 @@ def _mapped(
 
 def rescaled(pdfs: Pdfs, origin: Floats | float, factor: Floats, offset: Floats | float) -> Pdfs:
     """The pdfs of (x - origin) * factor + offset."""
-    _require_coordinates(pdfs)
     if isinstance(pdfs, Discrete):
         return replace(pdfs, values=_mapped(pdfs.values, origin, factor, offset))
     below = _mapped(pdfs.below, 0, np.abs(factor), 0)
@@ -59,6 +54,42 @@ def rescaled(pdfs: Pdfs, origin: Floats | float, factor: Floats, offset: Floats 
             factors = factors * np.where(mirrored, -1.0, 1.0)[:, None]
     location = _mapped(pdfs.location, origin, factor, offset)
     return replace(pdfs, location=location, below=below, above=above, factors=factors)
+
+
+def _with_units(schema: Schema, new: Sequence[Unit]) -> Schema:
+    """Standardized data keeps the units that it once had, which `standardize(like=)` needs."""
+    if schema.standardized:
+        return schema
+    return replace(schema, units=None if set(new) == {None} else tuple(new))
+
+
+def rescale(pdfs: Pdfs, schema: Schema, factor: object, offset: object) -> tuple[Pdfs, Schema]:
+    require_coordinates(pdfs)
+    d = schema.n_features
+    # A Series that is too short is more likely a mistake than a choice of columns.
+    given = arguments.by_column(
+        schema, "factor", factor, 1 if isinstance(factor, Mapping) else None
+    )
+    factors = _finite("factor", broadcast("factor", given.values, (d,)))
+    triples = zip(schema.column_units, factors, given.units * (d // len(given.units)), strict=True)
+    schema = _with_units(schema, [units.of_products(*triple) for triple in triples])
+    default = 0 if isinstance(offset, Mapping) else None
+    offsets = _finite("offset", arguments.per_column(schema, "offset", offset, default))
+    return rescaled(pdfs, 0.0, factors, offsets), schema
+
+
+def in_units(pdfs: Pdfs, schema: Schema, wanted: Sequence[Unit], model: str) -> tuple[Pdfs, Schema]:
+    """Convert the columns that have a unit, and for which one is wanted."""
+    own = schema.column_units
+    new = [a if a is None or b is None else b for a, b in zip(own, wanted, strict=True)]
+    if tuple(new) == own:
+        return pdfs, schema
+    maps = [
+        units.linear_map(a, b, f"column {name!r}", model)
+        for a, b, name in zip(own, new, schema.feature_names, strict=True)
+    ]
+    factors, offsets = np.array(maps).T
+    return rescaled(pdfs, 0.0, factors, offsets), _with_units(schema, new)
 
 
 def column_moments(mean: Floats, std: Floats) -> Moments:
@@ -119,7 +150,7 @@ def _log_densities(pdfs: Continuous, picked: Bools, unit: float) -> Continuous:
 
 
 def logarithm(pdfs: Pdfs, schema: Schema, columns: object, base: float) -> tuple[Pdfs, Schema]:
-    _require_coordinates(pdfs)
+    require_coordinates(pdfs)
     names, unit = list(schema.feature_names), math.log(base)
     picked = np.zeros(len(names), dtype=bool)
     picked[slice(None) if columns is None else schema.column_numbers("columns", columns)] = True
@@ -132,8 +163,8 @@ def logarithm(pdfs: Pdfs, schema: Schema, columns: object, base: float) -> tuple
             given = bounded if pdfs.assumed is None else bounded & ~pdfs.assumed
             _require_positive(pdfs.location - pdfs.below, given, pdfs, names, "lower bound")
         pdfs = _log_densities(pdfs, picked, unit)
-    if schema.given_names is None:
-        return pdfs, schema
+    function, new = "log10" if base == 10 else "log", list(schema.column_units)
     for j in np.flatnonzero(picked):
-        names[j] = f"{'log10' if base == 10 else 'log'}({names[j]})"
-    return pdfs, replace(schema, given_names=tuple(names))
+        names[j], new[j] = f"{function}({names[j]})", units.of_logarithms(new[j], function)
+    given_names = schema.given_names and tuple(names)
+    return pdfs, replace(_with_units(schema, new), given_names=given_names)

@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _checks, _core
 from .._run import seed_from
 from .._types import Floats, RandomState
-from . import continuous, discrete, long_frame, transforms, wide_frame
-from .arrays import TABLE, as_floats, check_measurements, frozen, row_numbers
+from . import arguments, continuous, discrete, draws, long_frame, transforms, units, wide_frame
+from .arrays import TABLE, check_measurements, frozen, measured, row_numbers
+from .labelled import read
 from .overview import overview
 from .pairing import ColumnRule, CorrelationRule, ErrorRule
 from .pdfs import Discrete, Pdfs
@@ -31,6 +32,7 @@ class UncertainData:
     Build it with one of the ``from_*`` methods. It is immutable and holds copies of its inputs.
     NaN means that a value was not measured, and an error of zero that it is exact. The methods
     that take arrays also take ``feature_names``, one per column, and ``ids``, one per object.
+    Arguments that have labels are matched by them, and those that have Astropy units converted.
     """
 
     __slots__ = ("_objects", "_pdfs", "_schema")
@@ -48,20 +50,6 @@ class UncertainData:
         precise = isinstance(pdfs, Discrete) and pdfs.precise
         data._schema = schema.with_errors(None if precise else data._objects.std)
         return data
-
-    @classmethod
-    def _named(
-        cls,
-        pdfs: Pdfs,
-        feature_names: Iterable[str] | None,
-        ids: ArrayLike | None,
-        source: object = None,
-    ) -> UncertainData:
-        if isinstance(pdfs, Discrete):
-            shape = (len(pdfs.offsets) - 1, pdfs.values.shape[1])
-        else:
-            shape = (len(pdfs.location), pdfs.location.shape[1])
-        return cls._of(pdfs, Schema.checked(shape, feature_names, ids, source))
 
     @classmethod
     def from_frame(
@@ -158,6 +146,7 @@ class UncertainData:
         samples: ArrayLike | Sequence[ArrayLike],
         weights: ArrayLike | Sequence[ArrayLike] | None = None,
         *,
+        by: Hashable | None = None,
         feature_names: Iterable[str] | None = None,
         ids: ArrayLike | None = None,
     ) -> UncertainData:
@@ -165,12 +154,16 @@ class UncertainData:
 
         Parameters
         ----------
-        samples : (n, s, d) array, or list of (s_i, d) arrays
+        samples : (n, s, d) array, list of (s_i, d) arrays or frames, DataArray or Dataset
+            In xarray, ``chain`` and ``draw`` run over the samples, stacked or not. Coordinates
+            become the ids, and with the variables' names they name the columns.
         weights : (n, s) array, or list of (s_i,) arrays, optional
             The probability of each sample; equal by default. If an object's sum to less than 1,
             the rest is the chance that it is absent.
+        by : name, optional
+            xarray's dimension of objects. By default it is the first of the other dimensions.
         """
-        return cls._named(discrete.from_samples(samples, weights), feature_names, ids)
+        return cls._of(*discrete.from_samples(samples, weights, by, feature_names, ids))
 
     @classmethod
     def from_gaussian(
@@ -195,8 +188,11 @@ class UncertainData:
         probability : float or (n,) array, optional
             The chance that each object is present; 1 by default.
         """
-        pdfs = continuous.from_gaussian(mean, std, cov, probability)
-        return cls._named(pdfs, feature_names, ids, mean)
+        if (std is None) == (cov is None):
+            raise ValueError("give either std or cov; for exact values use from_points")
+        given = measured("mean", mean, TABLE)
+        schema = Schema.of(given, feature_names, ids)
+        return cls._of(continuous.from_gaussian(schema, given, std, cov, probability), schema)
 
     @classmethod
     def from_intervals(
@@ -209,14 +205,16 @@ class UncertainData:
         ids: ArrayLike | None = None,
     ) -> UncertainData:
         """Objects that are uniform in boxes, from (n, d) arrays of bounds."""
-        pdfs = continuous.from_intervals(low, high, probability)
-        return cls._named(pdfs, feature_names, ids, low)
+        given = measured("low", low, TABLE, copy=False)
+        schema = Schema.of(given, feature_names, ids)
+        return cls._of(continuous.from_intervals(schema, given, high, probability), schema)
 
     @classmethod
     def from_replicates(
         cls,
         values: ArrayLike,
         *,
+        by: Hashable | None = None,
         feature_names: Iterable[str] | None = None,
         ids: ArrayLike | None = None,
     ) -> UncertainData:
@@ -226,9 +224,13 @@ class UncertainData:
         ----------
         values : (n, r, d) array
             NaN where a replicate is absent. A value with only one gets a cautious error, with a
-            warning.
+            warning. In xarray, the dimension ``replicate`` may be in any place.
+        by : name, optional
+            As for `from_samples`.
         """
-        return cls._named(continuous.from_replicates(values), feature_names, ids)
+        given, _ = draws.read_stack("values", values, by, draws.REPLICATES, copy=False)
+        schema = Schema.of(given, feature_names, ids)
+        return cls._of(continuous.from_replicates(given.values), schema)
 
     @classmethod
     def from_points(
@@ -240,7 +242,10 @@ class UncertainData:
         ids: ArrayLike | None = None,
     ) -> UncertainData:
         """Exact (n, d) points, each present with its `probability` (1 by default)."""
-        return cls._named(discrete.from_points(points, probability), feature_names, ids, points)
+        given = measured("points", points, TABLE)
+        schema = Schema.of(given, feature_names, ids)
+        presence = arguments.presence(schema, probability, len(given.values), "points")
+        return cls._of(Discrete.points(given.values, presence), schema)
 
     @classmethod
     def from_distances(
@@ -261,8 +266,7 @@ class UncertainData:
             The owner of each location; by default each is an object of its own. Objects are
             numbered in the sorted order of these names, which become the `ids`.
         """
-        pdfs, names = discrete.from_distances(distances, probability, objects)
-        return cls._named(pdfs, None, names)
+        return cls._of(*discrete.from_distances(distances, probability, objects))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -290,6 +294,11 @@ class UncertainData:
         return self._schema.feature_names
 
     @property
+    def units(self) -> tuple[str | None, ...]:
+        """The Astropy unit of each column, as text; None for bare or standardized numbers."""
+        return self._schema.column_units
+
+    @property
     def ids(self) -> NDArray[Any]:
         """The id of each object: its row number if none were given.
 
@@ -310,11 +319,30 @@ class UncertainData:
     ) -> UncertainData:
         """The data as ``value * factor + offset``, with its errors and correlations.
 
-        Each argument is a number, one number per column, or a mapping from column names.
+        Each argument is a number, one number per column, or a mapping from column names. A bare
+        factor changes the unit of a column that has one: kilometres times 1000 are metres.
         """
-        factors = transforms.per_column(self._schema, "factor", factor, 1.0)
-        offsets = transforms.per_column(self._schema, "offset", offset, 0.0)
-        return self._of(transforms.rescaled(self._pdfs, 0.0, factors, offsets), self._schema)
+        return self._of(*transforms.rescale(self._pdfs, self._schema, factor, offset))
+
+    def to_units(self, wanted: Any) -> UncertainData:
+        """The data in other Astropy units: one for all columns, a list, or a mapping by name.
+
+        Columns without a unit stay as they are.
+        """
+        given = self._schema.in_column_order("wanted", wanted, default=False)
+        listed = given if isinstance(given, list | tuple) else [given] * self.shape[1]
+        if len(listed) != self.shape[1]:
+            raise ValueError(f"wanted lists {len(listed)} units, for {self.shape[1]} columns")
+        if set(self.units) == {None}:
+            return self
+        texts = [None if x is None or x is False else units.as_text(x) for x in listed]
+        return self._in_units(texts, "wanted")
+
+    def _in_units(self, wanted: Sequence[str | None] | None, model: str) -> UncertainData:
+        if wanted is None:
+            return self
+        pdfs, schema = transforms.in_units(self._pdfs, self._schema, wanted, model)
+        return self if pdfs is self._pdfs else self._of(pdfs, schema)
 
     def standardize(self, like: UncertainData | None = None) -> UncertainData:
         """The data with each column's mean at 0 and its spread, errors included, at 1.
@@ -329,11 +357,12 @@ class UncertainData:
             raise ValueError("data is standardized already")
         model = as_data(self if like is None else like)
         model._schema.require_same_names(self._schema)
-        return self._standardized(
+        return self._in_units(model._schema.units, "like")._standardized(
             model._schema.standardized or transforms.column_moments(model.mean, model.std)
         )
 
     def _standardized(self, moments: Moments) -> UncertainData:
+        transforms.require_coordinates(self._pdfs)
         center, spread = map(np.array, moments)
         pdfs = transforms.rescaled(self._pdfs, center, 1 / spread, 0.0)
         return self._of(pdfs, replace(self._schema, standardized=moments))
@@ -362,6 +391,8 @@ class UncertainData:
             if len(rows) != 2 or rows[1] is not Ellipsis:
                 raise TypeError("UncertainData is indexed by rows alone")
             return self[rows[0]]
+        if getattr(getattr(rows, "dtype", None), "kind", None) == "b":
+            rows = arguments.in_row_order(self._schema, "the mask", rows)
         picked = row_numbers(rows, len(self))
         return self._of(self._pdfs.take(picked), self._schema.take(picked))
 
@@ -392,10 +423,11 @@ def as_data(
 
     A plain frame is precise data with names. A plain array is borrowed, not copied, so a result
     must not keep it. `distances` says whether the algorithm can do without coordinates, and
-    `fitted` which columns it expects. `n_threads` check a plain array.
+    `fitted` which columns and units it expects. `n_threads` check a plain array.
     """
     if not isinstance(data, UncertainData):
-        values = as_floats("data", data, copy=False)
+        given = read("data", data)
+        values = given.values
         if values.ndim == 3:
             raise ValueError(
                 f"data must have the shape (rows, columns), not {values.shape}; for (rows, "
@@ -403,11 +435,12 @@ def as_data(
             )
         complete = check_measurements("data", values, TABLE, n_threads)
         points = Discrete.points(values, complete=complete)
-        data = UncertainData._named(points, None, None, data)
+        data = UncertainData._of(points, Schema.of(given))
     if len(data) == 0:
         raise ValueError("data has no rows")
     if data._pdfs.kind == "distances" and not distances:
         raise ValueError("data holds only distances, and this needs coordinates")
     if fitted is not None:
         fitted.require_same_columns(data._schema)
+        data = data._in_units(fitted.column_units, "the fitted data")
     return data

@@ -29,10 +29,11 @@ class _Measured(NamedTuple):
     above: NDArray[Any]
 
 
-def _read(table: Table, source: Source, value: Hashable, argument: str) -> NDArray[Any]:
+def _bounds(table: Table, source: Source, value: Hashable, argument: str) -> NDArray[Any]:
     if isinstance(source, float):
         return np.array([source])
-    return table.in_unit_of(value, source, table.numbers(source, argument))
+    cells = table.numbers(source, argument)
+    return table.in_unit_of(value, source, cells).astype(np.float64, copy=False)
 
 
 def _with_errors(table: Table, pairing: Pairing) -> _Measured:
@@ -42,7 +43,8 @@ def _with_errors(table: Table, pairing: Pairing) -> _Measured:
     def side(source: Source) -> NDArray[Any]:
         if source is None or isinstance(source, float):
             return np.broadcast_to(source or 0.0, value.shape)
-        return table.in_unit_of(pairing.value, source, table.unchecked_numbers(source, "errors"))
+        cells = table.unchecked_numbers(source, "errors")
+        return table.in_unit_of(pairing.value, source, cells, differences=True)
 
     below = side(pairing.low)
     return _Measured(value, below, below if pairing.high == pairing.low else side(pairing.high))
@@ -54,7 +56,9 @@ def _refuse_bad_cell(table: Table, pairings: Sequence[Pairing]) -> NoReturn:
     for pairing in (p for p in pairings if not p.bounds):
         table.numbers(pairing.value, "values")
         for source in () if pairing.exact else (pairing.low, pairing.high):
-            errors = _read(table, source, None, "errors")
+            if isinstance(source, float):
+                continue
+            errors = table.numbers(source, "errors")
             refuse_cell(source, errors, errors < 0, "holds errors and must be zero or more", remedy)
     raise ValueError("the errors or bounds are too wide for float64; rescale them")
 
@@ -65,8 +69,8 @@ def _with_bounds(table: Table, pairing: Pairing) -> _Measured:
         table.require(name, "values")
     value, low, high = np.broadcast_arrays(
         table.numbers(name, "values") if name in table else np.nan,
-        _read(table, pairing.low, name, "lower").astype(np.float64, copy=False),
-        _read(table, pairing.high, name, "upper").astype(np.float64, copy=False),
+        _bounds(table, pairing.low, name, "lower"),
+        _bounds(table, pairing.high, name, "upper"),
     )
     remedy = f"bounds are ends, not distances from the value, and {_SENTINEL_REMEDY}"
     refuse_cell(pairing.high, high, high < low, f"must be at least {pairing.low!r}", remedy)
@@ -113,7 +117,8 @@ def _correlation_factors(
     cells = [one if i == j else zero for i in range(d) for j in range(d)]
     unknown = 0
     for (i, j), source in sources.items():
-        given = np.broadcast_to(_read(table, source, None, "correlations"), n)
+        constant = isinstance(source, float)
+        given = np.broadcast_to(source if constant else table.fractions(source, "correlations"), n)  # type: ignore[arg-type]
         rule = "holds correlations and must be between -1 and 1"
         refuse_cell(source, given, np.abs(given) > 1 + 1e-6, rule, _SENTINEL_REMEDY)
         needed = measured[i] & measured[j]
@@ -127,7 +132,7 @@ def _correlation_factors(
 def _presence(table: Table, name: Hashable) -> Floats | None:
     if name is None:
         return None
-    cells = table.numbers(name, "probability")
+    cells = table.fractions(name, "probability")
     rule = "holds probabilities and must be between 0 and 1"
     refuse_cell(name, cells, ~((cells >= 0) & (cells <= 1)), rule, "correct it or drop the row")
     return cells.astype(np.float64)
@@ -165,7 +170,7 @@ class Layout:
         ids: object = None,
     ) -> Layout:
         """From the arguments of `UncertainData.from_frame`."""
-        names = as_names("values", values)
+        names = as_names("values", values, table)
         pairings = pair_columns(table, names, errors, lower, upper)
         if confidence is not None:
             _sigmas_per_margin(confidence)
@@ -173,7 +178,7 @@ class Layout:
                 raise ValueError("confidence describes errors or bounds, but none were given")
         normal = [not (p.exact or p.uniform(confidence)) for p in pairings]
         correlated = pair_correlations(table, names, normal, correlations)
-        id_names = None if ids is None else as_names("ids", ids)
+        id_names = None if ids is None else as_names("ids", ids, table)
         for name in id_names or ():
             table.require(name, "ids")
         if probability is not None:
@@ -198,17 +203,22 @@ class Layout:
 
     def read(self, table: Table, cautious: Floats | None = None) -> tuple[Pdfs, Schema, Gaps]:
         """If the table is only a part of the data, `cautious` is as for `complete_errors`."""
+        pdfs, gaps = self._pdfs(table, cautious)
         schema = replace(
             Schema.of_table(table, self.values, self.ids),
             sources=tuple(p.describe(self.confidence) for p in self.pairings),
             correlated_pairs=len(self.correlated),
         )
-        presence = _presence(table, self.probability)
+        return pdfs, schema, gaps
+
+    def _pdfs(self, table: Table, cautious: Floats | None) -> tuple[Pdfs, Gaps]:
         if self.exact:
-            points = Discrete.points(table.matrix(self.values, "values"), presence)
-            return points, schema, Gaps(np.zeros(len(self.pairings), dtype=np.int64), 0)
+            values = table.matrix(self.values, "values")
+            points = Discrete.points(values, _presence(table, self.probability))
+            return points, Gaps(np.zeros(len(self.pairings), dtype=np.int64), 0)
 
         location, below, above = self.measurements(table)
+        presence = _presence(table, self.probability)
         if above is None and cautious is not None and len(cautious) == 2:
             above = below.copy()
         assumed = complete_errors(location, below, above, cautious)
@@ -217,4 +227,4 @@ class Layout:
             factors, unknown_correlations = _correlation_factors(table, self.correlated, location)
         uniform = np.array([p.uniform(self.confidence) for p in self.pairings])
         pdfs = Continuous(location, below, above, uniform, factors, presence, assumed.cells)
-        return simplest(pdfs), schema, Gaps(assumed.counts, unknown_correlations)
+        return simplest(pdfs), Gaps(assumed.counts, unknown_correlations)

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _checks, _core
-from .._data import DataLike, UncertainData, as_data
-from .._data.arrays import as_floats, refuse
+from .._data import DataLike, Schema, UncertainData, arguments, as_data
+from .._data.arrays import refuse
 from .._run import running
 from .._types import Floats, Ints, Progress, RandomState
 from .result import SubspaceCluster, SubspaceResult
@@ -102,7 +102,7 @@ def hypercube_clustering(
     data : UncertainData or (n, d) array
     width : float, (d,) array, dict or pandas.Series
         How far from the medoid a member may be, to either side, in each column's own unit. A dict
-        or Series is matched by name, and must name every column.
+        or Series is matched by name, and must name every column. Quantities are converted.
     support : {"exact", "min_prob", "expectation"}
         What an object adds to a cluster: its probability of being near the medoid; 1 if that
         probability is at least `min_prob`; or 1 if its mean is near the medoid's mean.
@@ -150,7 +150,7 @@ def hypercube_clustering(
         "exact": _checks.number("eps_prob", eps_prob, 0, 1),
     }
     model = (
-        _widths(data._schema.in_column_order("width", width), data.shape[1]),
+        _widths(data._schema, width),
         _checks.choice("support", support, thresholds),
         thresholds[support],
         _checks.integer("n_samples", n_samples, 1, _core.hypercube.max_samples),
@@ -184,16 +184,10 @@ def hypercube_clustering(
     )
 
 
-def _widths(width: ArrayLike, columns: int) -> Floats:
+def _widths(schema: Schema, width: object) -> Floats:
     if np.isscalar(width):
-        return np.full(columns, _checks.number("width", width, 0, exclude_low=True))
-    widths = as_floats("width", width)
-    if widths.shape not in ((), (columns,)):
-        raise ValueError(
-            f"width must be a number or one for each of {columns} columns, "
-            f"not of shape {widths.shape}"
-        )
-    widths = np.full(columns, widths)
+        width = _checks.number("width", width, 0, exclude_low=True)
+    widths = arguments.per_column(schema, "width", width)
     bad = ~(np.isfinite(widths) & (widths > 0))
     refuse("width", widths, bad, "must be above 0 and finite", ["column"])
     return widths

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from .._data import DataLike, Schema, UncertainData, as_data
+from .._data import DataLike, Schema, UncertainData, as_data, units
 from .._frozen import Frozen
 from .._tables import object_table, table
 from .._text import Overview, counted, listing, rounded, with_spread
@@ -17,10 +17,10 @@ from .._types import Floats, Ints
 _SHOWN_CLUSTERS = 20
 
 
-def _extent(center: float, spread: float) -> str:
+def _extent(center: float, spread: float, unit: units.Unit) -> str:
     if spread == 0:
-        return f"{rounded(center, spread)} (no scatter beyond any errors)"
-    return with_spread(center, spread)
+        return f"{rounded(center, spread)}{units.suffix(unit)} (no scatter beyond any errors)"
+    return with_spread(center, spread) + units.suffix(unit)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -124,11 +124,16 @@ class SubspaceResult(Frozen, ABC, Generic[Cluster]):
         columns = self._numbers(len(self.clusters))
         columns["columns"] = np.array([", ".join(c.columns) for c in self.clusters], dtype=object)
         extents = [cluster._extents() for cluster in self.clusters]
-        for name in self._schema.feature_names:
+        own: dict[str, units.Unit] = {}
+        for name, unit in self._units().items():
             if any(name in extent for extent in extents):
                 pairs = np.array([extent.get(name, (np.nan, np.nan)) for extent in extents])
                 columns[f"{name}_center"], columns[f"{name}_spread"] = pairs.T
-        return table(self._schema, columns)
+                own |= {f"{name}_center": unit, f"{name}_spread": units.of_differences(unit)}
+        return table(self._schema, columns, own)
+
+    def _units(self) -> dict[str, units.Unit]:
+        return dict(zip(self._schema.feature_names, self._schema.column_units, strict=True))
 
     def _heading(self) -> str:
         return (
@@ -145,11 +150,11 @@ class SubspaceResult(Frozen, ABC, Generic[Cluster]):
 
     def summary(self) -> str:
         """A table of all clusters, then the center and spread of each that has them."""
-        parts = [self._overview(len(self.clusters)).text()]
+        parts, own = [self._overview(len(self.clusters)).text()], self._units()
         for label, cluster in enumerate(self.clusters):
             if extents := cluster._extents():
                 width = max(map(len, extents))
-                lines = [f"  {x:<{width}}  {_extent(*pair)}" for x, pair in extents.items()]
+                lines = [f"  {x:<{width}}  {_extent(*pair, own[x])}" for x, pair in extents.items()]
                 parts.append(
                     "\n".join([f"cluster {label}: {counted(len(cluster), 'object')}", *lines])
                 )
