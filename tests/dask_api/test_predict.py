@@ -1,4 +1,5 @@
 import pickle
+import warnings
 
 import dask.dataframe as dd
 import numpy as np
@@ -41,10 +42,16 @@ def test_any_result_labels_a_frame(table, data, cut, fit):
     assert_array_equal(labels, result.predict(data))
 
 
-def test_hypercubes_label_exact_values(table, cut):
-    result = usc.hypercube_clustering(table[list("abcdef")], 6.0, random_state=0)
+@pytest.mark.parametrize("errors", [None, "{}_error"])
+def test_hypercube_labels_do_not_depend_on_the_partitions(table, cut, errors):
+    gappy = table.assign(a_error=table.a_error.mask(np.arange(len(table)) % 7 == 0))
+    with warnings.catch_warnings(action="ignore"):
+        data = usc.UncertainData.from_frame(gappy, list("abcdef"), errors)
+    result = usc.hypercube_clustering(data.standardize(), 0.5, random_state=0)
     assert len(result.clusters) > 1
-    assert_array_equal(usd.predict(result, cut(table, 200)).compute(), result.labels)
+    for borders in ((), (1, 2, 200)):
+        labels = usd.predict(result, cut(gappy[::-1], *borders), list("abcdef"), errors)
+        assert_array_equal(labels.compute()[::-1], result.labels)
 
 
 def test_nothing_is_read_until_it_is_needed(table, data):
@@ -71,7 +78,7 @@ def test_missing_errors_are_those_of_the_fitted_data(table, data, cut):
     for borders in ((), (100,)):
         degrees = usd.membership(result, cut(gappy, *borders), **COLUMNS).compute()
         assert_allclose(degrees, expected, atol=1e-6)
-    precise = usc.k_means(data.mean, 2)
+    precise = usc.subspace_clustering(np.where(np.arange(6) == 0, np.nan, data.mean))
     with pytest.raises(ValueError, match="'a' has values without an error"):
         usd.predict(precise, cut(gappy), **COLUMNS).compute()
 

@@ -125,6 +125,7 @@ def test_what_cannot_be_converted_is_refused(call, message):
     "fit",
     [
         lambda data: usc.subspace_clustering(data, random_state=0),
+        lambda data: usc.hypercube_clustering(data, 1.5, random_state=0),
         lambda data: usc.proclus(data, 3, 2, random_state=0),
         lambda data: usc.k_median(data, 3, n_init=1, random_state=0),
     ],

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
 import usc_native as usc
 from reference import hypercube as oracle
@@ -119,14 +120,15 @@ def test_the_work_limit_is_reported_and_leaves_true_clusters(search):
     )
 
 
-def test_continuous_pdfs_are_clustered_by_their_samples():
-    data = correlated(150, 4)
-    sampled = usc.UncertainData.from_samples(data.sample(7, random_state=3))
-    direct, indirect = (
-        usc.hypercube_clustering(d, 0.5, n_samples=7, random_state=3) for d in (data, sampled)
+def test_drawn_samples_give_the_chance_of_being_near():
+    places = np.linspace(-2, 2, 200)[:, None]
+    result = usc.hypercube_clustering(
+        [[0.0]], 1, min_support=1, eps_prob=0, n_samples=400, random_state=0
     )
-    assert direct.clusters
-    assert described(direct) == described(indirect)
+    degrees = result.membership(usc.UncertainData.from_gaussian(places, 1.0))
+    z = (degrees - (norm.cdf(1 - places) - norm.cdf(-1 - places))).ravel() / 0.023
+    assert abs(z.mean()) < 0.35
+    assert 0.7 < z.std() < 1.3
 
 
 @pytest.mark.parametrize("count", [1, 4, 10])

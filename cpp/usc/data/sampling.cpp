@@ -1,10 +1,12 @@
 #include "usc/data/sampling.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <cstring>
 #include <numeric>
+#include <vector>
 
 #include "usc/support/parallel.hpp"
-#include "usc/support/random.hpp"
 
 namespace usc {
 namespace {
@@ -70,15 +72,30 @@ bool used_as_given(const Objects& objects, size_t object, size_t limit) {
     return objects.discrete() && objects.atoms.count(object) <= limit;
 }
 
-}  // namespace
-
-void draw(const Objects& objects, size_t object, size_t count, std::uint64_t seed, double* out) {
-    Random random = stream_of(seed, object);
+void draw_from(const Objects& objects, size_t object, size_t count, Random& random, double* out) {
     if (objects.discrete()) {
         draw_discrete(objects.atoms, object, count, random, out);
     } else {
         draw_continuous(objects.densities, object, count, random, out);
     }
+}
+
+/// The bits of a value rounded to about ten digits, which a change of units leaves alone.
+std::uint64_t leading_bits(double value) {
+    constexpr int dropped = 20;
+    // NaNs and zeros come in several patterns.
+    if (std::isnan(value)) return ~std::uint64_t{0};
+    if (value == 0) return 0;
+    std::uint64_t bits;
+    std::memcpy(&bits, &value, sizeof bits);
+    return (bits + (std::uint64_t{1} << (dropped - 1))) >> dropped;
+}
+
+}  // namespace
+
+void draw(const Objects& objects, size_t object, size_t count, std::uint64_t seed, double* out) {
+    Random random = stream_of(seed, object);
+    draw_from(objects, object, count, random, out);
 }
 
 void draw_all(const Objects& objects, size_t count, double* out, Run& run) {
@@ -94,8 +111,8 @@ size_t sample_count(const Objects& objects, size_t object, size_t limit) {
     return used_as_given(objects, object, limit) ? objects.atoms.count(object) : limit;
 }
 
-void represent(const Objects& objects, size_t object, size_t limit, std::uint64_t seed,
-               double* values, double* weights) {
+void represent(const Objects& objects, size_t object, size_t limit, Random random, double* values,
+               double* weights) {
     const Atoms& atoms = objects.atoms;
     if (used_as_given(objects, object, limit)) {
         for (size_t s = 0; s < atoms.count(object); ++s) {
@@ -106,37 +123,25 @@ void represent(const Objects& objects, size_t object, size_t limit, std::uint64_
     }
     if (objects.discrete() && weighs_equally(atoms, object)) {
         // Without replacement: a repeated atom would waste one of few samples.
-        const auto chosen = stream_of(seed, object).subset(atoms.count(object), limit);
+        const auto chosen = random.subset(atoms.count(object), limit);
         for (size_t s = 0; s < limit; ++s)
             copy_atom(atoms, atoms.begin(object) + chosen[s], s, values);
     } else {
-        draw(objects, object, limit, seed, values);
+        draw_from(objects, object, limit, random, values);
     }
     if (weights) std::fill_n(weights, limit, objects.mass(object) / static_cast<double>(limit));
 }
 
-Discretized::Discretized(const Objects& objects, size_t limit, std::uint64_t seed, Run& run)
-    : atoms_(objects.atoms) {
-    const size_t n = objects.size();
-    size_t given = 0;
-    while (given < n && used_as_given(objects, given, limit)) ++given;
-    if (given == n) return;
-
-    offsets_.assign(n + 1, 0);
-    for (size_t i = 0; i < n; ++i)
-        offsets_[i + 1] = offsets_[i] + static_cast<std::int64_t>(sample_count(objects, i, limit));
-    values_ = Matrix(static_cast<size_t>(offsets_[n]), objects.dimensions());
-    const bool weighted = objects.presence || objects.atoms.weights;
-    if (weighted) weights_.resize(values_.rows);
-    atoms_ = {values_.view(), offsets_.data(), weighted ? weights_.data() : nullptr};
-    parallel_blocks(run, n, block_size(4 * limit * values_.columns),
-                    [&](size_t begin, size_t end, size_t) {
-                        for (size_t i = begin; i < end; ++i) {
-                            const size_t first = atoms_.begin(i);
-                            represent(objects, i, limit, seed, values_.row(first),
-                                      weighted ? &weights_[first] : nullptr);
-                        }
-                    });
+std::uint64_t fingerprint(const Objects& objects, size_t object, const double* units) {
+    std::uint64_t hash = 0;
+    for (size_t j = 0; j < objects.dimensions(); ++j) {
+        for (const double moment : {objects.mean(object, j), objects.std(object, j)}) {
+            // Multiplicative hashing by the golden ratio; the shift brings the high bits down.
+            hash = (hash ^ leading_bits(moment / units[j])) * 0x9e3779b97f4a7c15;
+            hash ^= hash >> 32;
+        }
+    }
+    return hash;
 }
 
 }  // namespace usc

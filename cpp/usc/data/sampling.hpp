@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "usc/data/objects.hpp"
+#include "usc/support/random.hpp"
 #include "usc/support/run.hpp"
 
 namespace usc {
@@ -21,26 +21,11 @@ size_t sample_count(const Objects& objects, size_t object, size_t limit);
 /// Writes at most `limit` samples that stand for an object, and their probabilities, which sum to
 /// its mass. Its own atoms are used as they are if there are no more than that; otherwise the
 /// samples are drawn and weigh the same. `weights` may be null.
-void represent(const Objects& objects, size_t object, size_t limit, std::uint64_t seed,
-               double* values, double* weights);
+void represent(const Objects& objects, size_t object, size_t limit, Random random, double* values,
+               double* weights);
 
-/// All objects as discrete pdfs of at most `limit` atoms each, by `represent`. Discrete data that
-/// is within the limit is viewed, not copied.
-class Discretized {
-  public:
-    Discretized(const Objects& objects, size_t limit, std::uint64_t seed, Run& run);
-    Discretized(const Discretized&) = delete;
-    Discretized& operator=(const Discretized&) = delete;
-
-    const Atoms& atoms() const { return atoms_; }
-    /// Whether the atoms are a random sample, and not the pdfs themselves.
-    bool sampled() const { return !offsets_.empty(); }
-
-  private:
-    Atoms atoms_;
-    Matrix values_;
-    std::vector<std::int64_t> offsets_;
-    std::vector<double> weights_;
-};
+/// A number that depends on the object's means and deviations, and not on its row. Moments that
+/// differ only by rounding, in these `units` of the columns, almost always give the same one.
+std::uint64_t fingerprint(const Objects& objects, size_t object, const double* units);
 
 }  // namespace usc

@@ -69,7 +69,7 @@ def _gaussian(
     mean: Floats, std: Floats, factors: Floats | None, presence: Floats | None, assumed: Assumed
 ) -> Pdfs:
     uniform = np.zeros(mean.shape[1], dtype=bool)
-    return simplest(Continuous(mean, std, None, uniform, factors, presence, assumed.cells))
+    return simplest(Continuous(mean, std, None, uniform, factors, presence, *assumed[1:]))
 
 
 def from_gaussian(

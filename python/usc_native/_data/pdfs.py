@@ -78,8 +78,10 @@ class Continuous:
     # (n, d, d), or (d, d) if shared.
     factors: Floats | None = None
     presence: Floats | None = None
-    # The values that came with no error, and were given a cautious one.
+    # The errors that were not given, as (sides, n, d), and the cautious ones in their place, as
+    # (sides, d). There is one side for both, or one for each.
     assumed: Bools | None = None
+    cautious: Floats | None = None
 
     @property
     def kind(self) -> str:
@@ -96,7 +98,8 @@ class Continuous:
             self.uniform,
             self.factors if shared else _rows(self.factors, rows),
             _rows(self.presence, rows),
-            None if self.assumed is None else self.assumed[rows],
+            None if self.assumed is None else self.assumed[:, rows],
+            self.cautious,
         )
 
     def to_core(self, run: _core.Run) -> _core.data.Objects:
@@ -130,6 +133,8 @@ def offsets_of(counts: Ints) -> Ints:
 def simplest(pdfs: Continuous) -> Pdfs:
     """Points if no value has an error, so that algorithms need not sample them."""
     sides = [pdfs.below] if pdfs.above is None else [pdfs.below, pdfs.above]
-    if any((errors[:1] > 0).any() or (errors > 0).any() for errors in sides):
+    if pdfs.assumed is not None or any(
+        (errors[:1] > 0).any() or (errors > 0).any() for errors in sides
+    ):
         return pdfs
     return Discrete.points(pdfs.location, pdfs.presence)

@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._text import listing
-from .._types import Floats, Ints
+from .._types import Ints
 from .arrays import frozen
 from .columns import Column, as_ids, read_column
 from .labelled import Labelled
 from .matching import is_a, row_labels, row_order
 from .table import Table, as_names
 from .units import Unit, of_differences
+from .unknown_errors import TypicalRows
 
 # A center and a spread for each column.
 Moments = tuple[tuple[float, ...], tuple[float, ...]]
@@ -58,9 +59,8 @@ class Schema:
     correlated_pairs: int = 0
     # What `standardize` took out.
     standardized: Moments | None = None
-    # The standard deviations of a few evenly spaced rows, unless the data is precise. Rows that are
-    # labelled a partition at a time take their cautious errors from these.
-    some_errors: Floats | None = None
+    # Set by `UncertainData`, and cleared where a result is sent to workers.
+    typical: TypicalRows | None = None
     # Each column's Astropy unit as text, from before any `standardize`. None if none has one.
     units: tuple[Unit, ...] | None = None
     # xarray's names for the rows and the columns.
@@ -144,6 +144,11 @@ class Schema:
         return self.with_ids(names, [as_ids(column) for column in columns], columns)
 
     @property
+    def precise(self) -> bool:
+        """Whether no value has an error."""
+        return self.typical is None or self.typical.std is None
+
+    @property
     def column_units(self) -> tuple[Unit, ...]:
         """The unit that each column's numbers are in now."""
         return (None,) * self.n_features if self.standardized or not self.units else self.units
@@ -204,12 +209,6 @@ class Schema:
         ):
             raise ValueError(f"{argument} has no value for {listing(absent)}; name every column")
         return [values.get(j, default) for j in range(self.n_features)]
-
-    def with_errors(self, std: Floats | None) -> Schema:
-        if std is None:
-            return self if self.some_errors is None else replace(self, some_errors=None)
-        rows = max(64, 4096 // self.n_features)
-        return replace(self, some_errors=std[:: 1 + len(std) // rows].copy())
 
     def take(self, rows: Ints) -> Schema:
         ids = None if self.given_ids is None else frozen(self.given_ids[rows])

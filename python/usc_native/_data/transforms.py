@@ -15,7 +15,7 @@ from .arrays import broadcast, refuse, row_blocks
 from .pdfs import Continuous, Discrete, Pdfs
 from .schema import Moments, Schema
 from .units import Unit
-from .unknown_errors import complete_errors
+from .unknown_errors import assumed_anew
 
 
 def _finite(argument: str, numbers: Floats) -> Floats:
@@ -53,7 +53,14 @@ def rescaled(pdfs: Pdfs, origin: Floats | float, factor: Floats, offset: Floats 
         if factors is not None:
             factors = factors * np.where(mirrored, -1.0, 1.0)[:, None]
     location = _mapped(pdfs.location, origin, factor, offset)
-    return replace(pdfs, location=location, below=below, above=above, factors=factors)
+    assumed, cautious = pdfs.assumed, pdfs.cautious
+    if cautious is not None:
+        cautious = np.where(mirrored, cautious[::-1], cautious) * np.abs(factor)
+    if assumed is not None and mirrored.any():
+        assumed = np.where(mirrored, assumed[::-1], assumed)
+    return Continuous(
+        location, below, above, pdfs.uniform, factors, pdfs.presence, assumed, cautious
+    )
 
 
 def _with_units(schema: Schema, new: Sequence[Unit]) -> Schema:
@@ -141,12 +148,12 @@ def _log_densities(pdfs: Continuous, picked: Bools, unit: float) -> Continuous:
         np.divide(up, unit, out=above[rows], where=picked)
     symmetric = pdfs.above is None and not (pdfs.below[:, picked] > 0).any()
     location = _log_values(pdfs.location, picked, unit)
-    if pdfs.assumed is not None:
-        # An error that is cautious for a column's large values would swamp its small ones here.
-        for errors in (below, above):
-            np.putmask(errors, pdfs.assumed & picked, np.nan)
-        complete_errors(location, below, above)
-    return replace(pdfs, location=location, below=below, above=None if symmetric else above)
+    cautious = None if pdfs.cautious is None else np.where(picked, np.nan, pdfs.cautious)
+    logged = replace(
+        pdfs, location=location, below=below, above=None if symmetric else above, cautious=cautious
+    )
+    # An error that is cautious for a column's large values would swamp its small ones here.
+    return assumed_anew(logged, picked)
 
 
 def logarithm(pdfs: Pdfs, schema: Schema, columns: object, base: float) -> tuple[Pdfs, Schema]:
@@ -160,7 +167,7 @@ def logarithm(pdfs: Pdfs, schema: Schema, columns: object, base: float) -> tuple
     else:
         _require_positive(pdfs.location, picked, pdfs, names, "value")
         if (bounded := picked & pdfs.uniform).any():
-            given = bounded if pdfs.assumed is None else bounded & ~pdfs.assumed
+            given = bounded if pdfs.assumed is None else bounded & ~pdfs.assumed[0]
             _require_positive(pdfs.location - pdfs.below, given, pdfs, names, "lower bound")
         pdfs = _log_densities(pdfs, picked, unit)
     function, new = "log10" if base == 10 else "log", list(schema.column_units)

@@ -18,10 +18,10 @@ from .arrays import TABLE, check_measurements, frozen, measured, row_numbers
 from .labelled import read
 from .overview import overview
 from .pairing import ColumnRule, CorrelationRule, ErrorRule
-from .pdfs import Discrete, Pdfs
+from .pdfs import Continuous, Discrete, Pdfs
 from .schema import Moments, Schema
 from .table import Table
-from .unknown_errors import warn_of_unknown_errors
+from .unknown_errors import TypicalRows, assumed_anew, warn_of_unknown_errors
 
 Columns: TypeAlias = Hashable | Iterable[Hashable]
 
@@ -47,8 +47,8 @@ class UncertainData:
     def _of(cls, pdfs: Pdfs, schema: Schema) -> UncertainData:
         data = object.__new__(cls)
         data._pdfs, data._objects = pdfs, pdfs.to_core(_core.Run())
-        precise = isinstance(pdfs, Discrete) and pdfs.precise
-        data._schema = schema.with_errors(None if precise else data._objects.std)
+        typical = TypicalRows.of(pdfs, data._objects.mean, data._objects.std)
+        data._schema = replace(schema, typical=typical)
         return data
 
     @classmethod
@@ -344,6 +344,13 @@ class UncertainData:
         pdfs, schema = transforms.in_units(self._pdfs, self._schema, wanted, model)
         return self if pdfs is self._pdfs else self._of(pdfs, schema)
 
+    def _as_cautious_as(self, fitted: Schema) -> UncertainData:
+        pdfs = self._pdfs
+        if not isinstance(pdfs, Continuous) or pdfs.assumed is None or fitted.typical is None:
+            return self
+        cautious = fitted.typical.cautious()
+        return self._of(assumed_anew(pdfs, ~np.isnan(cautious[0]), cautious), self._schema)
+
     def standardize(self, like: UncertainData | None = None) -> UncertainData:
         """The data with each column's mean at 0 and its spread, errors included, at 1.
 
@@ -423,7 +430,7 @@ def as_data(
 
     A plain frame is precise data with names. A plain array is borrowed, not copied, so a result
     must not keep it. `distances` says whether the algorithm can do without coordinates, and
-    `fitted` which columns and units it expects. `n_threads` check a plain array.
+    `fitted` which columns, units and cautious errors it expects. `n_threads` check a plain array.
     """
     if not isinstance(data, UncertainData):
         given = read("data", data)
@@ -442,5 +449,5 @@ def as_data(
         raise ValueError("data holds only distances, and this needs coordinates")
     if fitted is not None:
         fitted.require_same_columns(data._schema)
-        data = data._in_units(fitted.column_units, "the fitted data")
+        data = data._in_units(fitted.column_units, "the fitted data")._as_cautious_as(fitted)
     return data

@@ -1,7 +1,10 @@
 """What becomes of a value that has no error."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +12,7 @@ import numpy as np
 from .._text import counted, listing
 from .._types import Bools, Floats, Ints
 from .arrays import row_blocks
+from .pdfs import Continuous, Pdfs
 
 _CAUTIOUS_QUANTILE = 0.95
 
@@ -16,8 +20,9 @@ _CAUTIOUS_QUANTILE = 0.95
 class Assumed(NamedTuple):
     # By column, the values whose error was not known on one side or both.
     counts: Ints
-    # The values that had no error at all, unless there are none.
-    cells: Bools | None
+    # For each side, the errors that were not known, and by column the cautious ones that they got.
+    cells: Bools | None = None
+    cautious: Floats | None = None
 
 
 def _cautious_error(values: Floats, errors: Floats) -> float:
@@ -48,26 +53,77 @@ def complete_errors(
     sides = [below] if above is None else [below, above]
     counts = np.zeros(values.shape[1], dtype=np.int64)
     if not any(np.isnan(matrix.min()) for matrix in (values, *sides)):
-        return Assumed(counts, None)
-    cells = np.empty(values.shape, dtype=bool)
+        return Assumed(counts)
+    cells = np.empty((len(sides), *values.shape), dtype=bool)
     for rows in row_blocks(*values.shape):
         missing = np.isnan(values[rows])
         for errors in sides:
             np.putmask(errors[rows], missing, np.nan)
-        no_minus, no_plus = np.isnan(below[rows]), np.isnan(sides[-1][rows])
-        counts += np.count_nonzero((no_minus | no_plus) ^ missing, axis=0)
-        cells[rows] = (no_minus & no_plus) ^ missing
-    if counts.any():
-        if cautious is None:
-            cautious = cautious_errors(values, sides, np.flatnonzero(counts))
-        cautious = np.broadcast_to(cautious, (len(sides), len(counts)))
-        for rows in row_blocks(*values.shape):
-            # A side that is not known is taken to be no shorter than the one that is.
-            other_side = np.fmax(below[rows], sides[-1][rows])
-            for errors, assumed in zip(sides, cautious, strict=True):
-                unknown = np.isnan(errors[rows]) ^ np.isnan(values[rows])
-                np.putmask(errors[rows], unknown, np.fmax(assumed, other_side))
-    return Assumed(counts, cells if cells.any() else None)
+        for errors, unknown in zip(sides, cells, strict=True):
+            unknown[rows] = np.isnan(errors[rows]) ^ missing
+        counts += np.count_nonzero(cells[0, rows] | cells[-1, rows], axis=0)
+    if not counts.any():
+        return Assumed(counts)
+    if cautious is None:
+        cautious = cautious_errors(values, sides, np.flatnonzero(counts))
+    cautious = np.broadcast_to(cautious, (len(sides), len(counts)))
+    for rows in row_blocks(*values.shape):
+        # A side that is not known is taken to be no shorter than the one that is.
+        other_side = np.fmax(below[rows], sides[-1][rows])
+        for errors, unknown, assumed in zip(sides, cells, cautious, strict=True):
+            np.putmask(errors[rows], unknown[rows], np.fmax(assumed, other_side))
+    return Assumed(counts, cells, cautious)
+
+
+def assumed_anew(pdfs: Continuous, columns: Bools, cautious: Floats | None = None) -> Continuous:
+    """The pdfs with other cautious errors in these columns: the given ones, or their own."""
+    if pdfs.assumed is None:
+        return pdfs
+    lopsided = cautious is not None and not np.array_equal(
+        cautious[0], cautious[-1], equal_nan=True
+    )
+    sides = [pdfs.below]
+    if pdfs.above is not None or lopsided:
+        sides.append(pdfs.below if pdfs.above is None else pdfs.above)
+    unknown = np.broadcast_to(pdfs.assumed, (len(sides), *pdfs.below.shape))
+    sides = [
+        np.where(x & columns, np.nan, errors) for x, errors in zip(unknown, sides, strict=True)
+    ]
+    above = sides[1] if len(sides) == 2 else None
+    given = None if cautious is None else cautious[: len(sides)]
+    new = complete_errors(pdfs.location, sides[0], above, given).cautious
+    used = (
+        pdfs.cautious
+        if new is None or pdfs.cautious is None
+        else np.where(columns, new, pdfs.cautious)
+    )
+    return replace(pdfs, below=sides[0], above=above, assumed=unknown, cautious=used)
+
+
+class TypicalRows(NamedTuple):
+    """What a result keeps of its data, to give a new value without an error the same cautious one.
+
+    Were that taken from the other new rows, a row's label would depend on its company.
+    """
+
+    # The moments of a few evenly spaced rows. `std` is None if the data is precise.
+    mean: Floats
+    std: Floats | None
+    # The cautious errors that the data itself has, with NaN in the columns that needed none.
+    used: Floats | None
+
+    @classmethod
+    def of(cls, pdfs: Pdfs, mean: Floats, std: Floats) -> TypicalRows:
+        rows = slice(None, None, 1 + len(mean) // max(64, 4096 // mean.shape[1]))
+        if isinstance(pdfs, Continuous):
+            return cls(mean[rows].copy(), std[rows].copy(), pdfs.cautious)
+        return cls(mean[rows].copy(), None if pdfs.precise else std[rows].copy(), None)
+
+    def cautious(self) -> Floats:
+        """A row for both sides or for each, with NaN where the column had no values."""
+        std = np.zeros_like(self.mean) if self.std is None else self.std
+        own = cautious_errors(self.mean, [std], np.flatnonzero(~np.isnan(self.mean).all(axis=0)))
+        return own if self.used is None else np.where(np.isnan(self.used), own, self.used)
 
 
 def warn_of_unknown_errors(

@@ -226,5 +226,5 @@ class Layout:
         if self.correlated:
             factors, unknown_correlations = _correlation_factors(table, self.correlated, location)
         uniform = np.array([p.uniform(self.confidence) for p in self.pairings])
-        pdfs = Continuous(location, below, above, uniform, factors, presence, assumed.cells)
+        pdfs = Continuous(location, below, above, uniform, factors, presence, *assumed[1:])
         return simplest(pdfs), Gaps(assumed.counts, unknown_correlations)

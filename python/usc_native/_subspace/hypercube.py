@@ -27,7 +27,7 @@ class HypercubeCluster(SubspaceCluster):
     Attributes
     ----------
     medoid : int
-        The row of the object at the center. Its degree is 1.
+        The row of the object at the center. Its degree is 1, as is that of its exact copies.
     support : float
         The sum of the degrees.
     quality : float

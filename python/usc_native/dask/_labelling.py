@@ -16,7 +16,6 @@ from .._data import Schema
 from .._data.pairing import ErrorRule
 from .._data.table import Table, as_names, as_sentinels
 from .._data.uncertain_data import Columns
-from .._data.unknown_errors import cautious_errors
 from .._subspace.result import SubspaceCluster, SubspaceResult
 from .._types import Floats, Ints
 from ._reader import Block, DaskFrame, Keywords, Reader, Rows, require_dask_frame
@@ -32,17 +31,16 @@ def _without_rows(part: Any) -> Any:
     if "clusters" in own:
         changes["clusters"] = tuple(map(_without_rows, part.clusters))
     if "_schema" in own:
-        changes["_schema"] = replace(part._schema, given_ids=None, index=None, some_errors=None)
+        changes["_schema"] = replace(part._schema, given_ids=None, index=None, typical=None)
     if "_n_threads" in own:
         changes["_n_threads"] = 1
     return replace(part, **changes)
 
 
 def _cautious_errors_in(schema: Schema) -> Floats:
-    errors = schema.some_errors
-    if errors is None:
+    if schema.typical is None:
         return np.full((1, schema.n_features), np.nan)
-    cautious = cautious_errors(errors, [errors], np.flatnonzero((errors > 0).any(axis=0)))
+    cautious = schema.typical.cautious()
     return cautious * schema.standardized[1] if schema.standardized else cautious
 
 
@@ -57,7 +55,7 @@ def _as_fitted(fitted: Reader, table: Table, keywords: Keywords) -> Reader:
         table.require(name, "the fit")
     ids = [name for name in fitted.layout.ids or () if name in table]
     if keywords.get("ids") is not None:
-        ids = as_names("ids", keywords["ids"])
+        ids = as_names("ids", keywords["ids"], table)
         for name in ids:
             table.require(name, "ids")
     missing = tuple(as_sentinels(keywords.get("missing", fitted.missing)))
@@ -79,7 +77,7 @@ def _reader_for(
     if values is None:
         values = _fitted_columns(frame, schema)
         exact = errors is None and keywords.get("lower") is None
-        if exact and schema.some_errors is not None and len(values) < len(frame.columns):
+        if exact and not schema.precise and len(values) < len(frame.columns):
             raise ValueError(
                 "result was fitted on uncertain values; say where the frame's errors are with "
                 "errors=, or name its columns with values= to take them as exact"

@@ -12,6 +12,7 @@ import numpy as np
 
 from .._data import UncertainData
 from .._data.pairing import ColumnRule, CorrelationRule
+from .._data.pdfs import Continuous
 from .._data.schema import Moments
 from .._data.table import Table, as_sentinels
 from .._data.uncertain_data import Columns
@@ -129,6 +130,9 @@ class Reader:
                 f"{layout.values[j]!r} has values without an error, and too few of the fitted rows "
                 "had one to choose a cautious error from; fill them in, or leave the column out"
             )
+        if isinstance(pdfs, Continuous):
+            # These cautious errors are final, and a result that is fitted here must know them all.
+            pdfs = replace(pdfs, assumed=None, cautious=self.cautious)
         data = UncertainData._of(pdfs, replace(schema, index=None))
         return data._standardized(self.standardized) if self.standardized else data, gaps
 

@@ -46,6 +46,10 @@ Clustering cluster(const Objects& objects, const Model& model, const Options& op
 
     std::vector<Cluster> clusters;
     while (auto found = finder.best_among(pool.draw(options.min_support, run))) {
+        auto copies = problem.samples.copies_of(found->cube.medoid, model);
+        const auto withheld = [&](size_t object) { return problem.index.removed(object); };
+        copies.erase(std::remove_if(copies.begin(), copies.end(), withheld), copies.end());
+        if (copies.size() > 1) found->support += found->members.admit(copies);
         const size_t candidates = pool.size();
         pool.cover(found->members, model.partition);
         run.advance(candidates - pool.size());

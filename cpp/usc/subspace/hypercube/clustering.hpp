@@ -16,7 +16,7 @@ struct Clustering {
 Clustering cluster(const Objects& objects, const Model& model, const Options& options, Run& run);
 
 /// Each object's degree in each hypercube. With the seed of the clustering, the clustered objects
-/// get the degrees that they had there.
+/// get the degrees that they had there, in whatever order or company they come.
 Matrix membership(const Objects& objects, const Model& model, const std::vector<Hypercube>& cubes,
                   Run& run);
 

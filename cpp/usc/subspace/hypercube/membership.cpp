@@ -1,5 +1,3 @@
-#include <cstring>
-
 #include "usc/subspace/hypercube/clustering.hpp"
 #include "usc/subspace/hypercube/labels.hpp"
 #include "usc/subspace/hypercube/pair_masks.hpp"
@@ -8,22 +6,13 @@
 namespace usc::hypercube {
 namespace {
 
-/// Compares bits, so that missing values match.
-bool same_samples(const Medoid& a, const Medoid& b) {
-    return a.weights == b.weights && std::memcmp(a.values.row(0), b.values.row(0),
-                                                 a.values.values.size() * sizeof(double)) == 0;
-}
-
-/// The members among `candidates`, all numbered from the object `first`, where the samples start.
-Members find_members(const Hypercube& cube, const Samples& samples, size_t first,
-                     std::vector<std::uint32_t> candidates, const Model& model, Run& run) {
-    // An object with the medoid's row and samples is the medoid.
-    const size_t row = cube.medoid.object - first;
-    const auto place = std::find(candidates.begin(), candidates.end(), row);
-    const bool has_medoid =
-        place != candidates.end() && same_samples(samples.medoid(row), cube.medoid);
-    if (has_medoid) candidates.erase(place);
-
+/// The members among the objects that are not `taken`.
+Members find_members(const Hypercube& cube, const Samples& samples, const std::vector<bool>& taken,
+                     const Model& model, Run& run) {
+    std::vector<std::uint32_t> candidates;
+    for (std::uint32_t i = 0; i < samples.size(); ++i) {
+        if (!taken[i]) candidates.push_back(i);
+    }
     // In stages, since the first columns leave far fewer objects for the rest.
     Members members;
     Columns columns, path;
@@ -37,7 +26,10 @@ Members find_members(const Hypercube& cube, const Samples& samples, size_t first
         members = masks.members(path);
         candidates.assign(members.objects.begin(), members.objects.end());
     }
-    if (has_medoid) members.insert(row, 1.0);
+    auto copies = samples.copies_of(cube.medoid, model);
+    copies.erase(std::remove_if(copies.begin(), copies.end(), [&](size_t i) { return taken[i]; }),
+                 copies.end());
+    members.admit(copies);
     return members;
 }
 
@@ -54,12 +46,7 @@ void assign(const Objects& objects, const Model& model, const std::vector<Hyperc
         std::vector<Members> members;
         for (const Hypercube& cube : cubes) {
             run.checkpoint();
-            std::vector<std::uint32_t> candidates;
-            for (std::uint32_t i = 0; i < samples.size(); ++i) {
-                if (!taken[i]) candidates.push_back(i);
-            }
-            members.push_back(
-                find_members(cube, samples, begin, std::move(candidates), model, run));
+            members.push_back(find_members(cube, samples, taken, model, run));
             if (!model.partition) continue;
             for (const auto object : members.back().objects)
                 taken[static_cast<size_t>(object)] = true;

@@ -60,6 +60,30 @@ struct Members {
         degrees.insert(degrees.begin() + place, degree);
         objects.insert(objects.begin() + place, static_cast<std::int64_t>(object));
     }
+
+    /// Gives the degree 1 to these objects, in rising order. Returns what that adds to the support.
+    double admit(const std::vector<size_t>& sure) {
+        if (sure.empty()) return 0;
+        Members merged;
+        double added = 0;
+        size_t next = 0;
+        const auto keep_before = [&](size_t end) {
+            for (; next < end; ++next) {
+                merged.objects.push_back(objects[next]);
+                merged.degrees.push_back(degrees[next]);
+            }
+        };
+        for (const size_t object : sure) {
+            const auto row = static_cast<std::int64_t>(object);
+            keep_before(place_of(object));
+            added += next < objects.size() && objects[next] == row ? 1 - degrees[next++] : 1;
+            merged.objects.push_back(row);
+            merged.degrees.push_back(1);
+        }
+        keep_before(objects.size());
+        *this = std::move(merged);
+        return added;
+    }
 };
 
 /// A medoid and a subspace.

@@ -12,6 +12,8 @@
 namespace usc::hypercube {
 namespace {
 
+// Samples this close, in widths, differ only by rounding, as after a change of units.
+constexpr double rounding = 1e-9;
 constexpr double max_gigabytes = 32;
 // Keeps the sum of all degrees, in ticks, within 63 bits.
 constexpr size_t max_objects = 100'000'000;
@@ -75,7 +77,10 @@ void Samples::fill(const Objects& objects, size_t first, const Model& model, Run
                 rows = objects.atoms.values.row(objects.atoms.begin(first + start));
             } else {
                 for (size_t i = start; i < stop; ++i) {
-                    represent(objects, first + i, model.sample_limit, run.seed(),
+                    // Seeded by what the object is, so that its row has no bearing on its label.
+                    const Random random(run.seed(),
+                                        fingerprint(objects, first + i, model.widths.data()));
+                    represent(objects, first + i, model.sample_limit, random,
                               &drawn[(begin(i) - begin(start)) * d],
                               weights_.empty() ? nullptr : &weights_[begin(i)]);
                 }
@@ -110,6 +115,30 @@ Medoid Samples::medoid(size_t object) const {
         std::copy_n(column(j) + begin(object), count(object), medoid.values.row(j));
     for (size_t s = 0; s < count(object); ++s) medoid.weights[s] = weight(object, s);
     return medoid;
+}
+
+bool Samples::is_copy(size_t object, const Medoid& medoid, const Model& model) const {
+    if (count(object) != medoid.weights.size()) return false;
+    for (size_t j = 0; j < dimensions_; ++j) {
+        for (size_t s = 0; s < count(object); ++s) {
+            const double a = column(j)[begin(object) + s], b = medoid.values(j, s);
+            const bool both_missing = std::isnan(a) && std::isnan(b);
+            if (!(std::abs(a - b) <= rounding * model.widths[j] || both_missing)) return false;
+        }
+    }
+    for (size_t s = 0; s < count(object); ++s) {
+        if (weight(object, s) != medoid.weights[s]) return false;
+    }
+    return true;
+}
+
+std::vector<size_t> Samples::copies_of(const Medoid& medoid, const Model& model) const {
+    std::vector<size_t> copies;
+    if (depth_ == 1 && weighting_with(medoid) == Weighting::equal) return copies;
+    for (size_t object = 0; object < size(); ++object) {
+        if (is_copy(object, medoid, model)) copies.push_back(object);
+    }
+    return copies;
 }
 
 size_t chunk_size(size_t samples) {

@@ -41,10 +41,14 @@ class Samples {
     }
 
     Medoid medoid(size_t object) const;
+    /// The objects that cannot be told from the medoid, and so must get its degree of 1, in rising
+    /// order. None among sure points, whose copies have that degree anyway.
+    std::vector<size_t> copies_of(const Medoid& medoid, const Model& model) const;
 
   private:
     void fill(const Objects& objects, size_t first, const Model& model, Run& run);
     Weighting find_weighting() const;
+    bool is_copy(size_t object, const Medoid& medoid, const Model& model) const;
 
     size_t dimensions_;
     size_t depth_ = 0;
