@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV
@@ -93,3 +94,50 @@ def test_on_exact_values_the_scaler_is_the_standard_one():
     masked = np.ma.masked_greater(VALUES, 20)
     expected = StandardScaler().fit_transform(masked.filled(np.nan))
     assert_allclose(estimators.UncertainScaler().fit_transform(masked), expected, atol=1e-12)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("output", ["default", "pandas", "polars"])
+@pytest.mark.parametrize("estimator", [estimators.UncertainKMeans, estimators.SubspaceClustering])
+def test_a_pipeline_takes_exact_and_uncertain_rows_in_any_output(estimator, output):
+    named, bare = [FRAME[["a", "b"]], DATA], [VALUES, UncertainData.from_gaussian(VALUES, DATA.std)]
+    for fitted, others in ((named, named), (bare, [*bare, *named])):
+        for X in fitted:
+            steps = estimators.UncertainScaler(), estimator(3, random_state=0)
+            pipeline = make_pipeline(*steps).set_output(transform=output).fit(X)
+            for new in others:
+                assert_array_equal(pipeline.predict(new), pipeline[-1].labels_)
+
+
+def test_set_output_shapes_exact_rows_and_keeps_errors():
+    frame = FRAME[["a", "b"]][::-1]
+    with config_context(transform_output="pandas"):
+        scaler = estimators.UncertainScaler()
+        pd.testing.assert_frame_equal(
+            scaler.fit_transform(frame), StandardScaler().fit_transform(frame)
+        )
+        assert_allclose(scaler.fit_transform(DATA).std, DATA.standardize().std)
+
+
+def test_an_estimator_refuses_data_on_another_scale():
+    for fitted, new in ((DATA.standardize(), FRAME[["a", "b"]]), (VALUES, DATA.standardize())):
+        with pytest.raises(ValueError, match="not on the scale"):
+            estimators.UncertainKMeans(3).fit(fitted).predict(new)
+
+
+def test_the_scaler_can_be_undone():
+    scaler = estimators.UncertainScaler().fit(DATA)
+    restored = scaler.inverse_transform(scaler.transform(DATA))
+    assert_allclose([restored.mean, restored.std], [DATA.mean, DATA.std])
+    assert_allclose(scaler.inverse_transform(scaler.transform(restored).mean), VALUES)
+    with pytest.raises(ValueError, match="3 columns, but 2"):
+        scaler.inverse_transform(np.ones((1, 3)))
+
+
+def test_estimators_keep_units_and_masks():
+    u = pytest.importorskip("astropy.units")
+    scaler = estimators.UncertainScaler().fit(VALUES * u.km)
+    assert_allclose(scaler.transform(1000 * VALUES * u.m), scaler.transform(VALUES), atol=1e-12)
+    uncertain = scaler.transform(UncertainData.from_gaussian(VALUES * u.m, 1))
+    assert scaler.inverse_transform(uncertain).units == ("km", "km")
+    assert np.isnan(scaler.transform([np.ma.array([1.0, 2], mask=[0, 1])])[0, 1])

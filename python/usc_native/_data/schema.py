@@ -59,6 +59,8 @@ class Schema:
     correlated_pairs: int = 0
     # What `standardize` took out.
     standardized: Moments | None = None
+    # Whether `UncertainScaler` did that.
+    in_pipeline: bool = False
     # Set by `UncertainData`, and cleared where a result is sent to workers.
     typical: TypicalRows | None = None
     # Each column's Astropy unit as text, from before any `standardize`. None if none has one.
@@ -233,6 +235,10 @@ class Schema:
     def require_same_columns(self, new: Schema) -> None:
         """Refuse new data whose columns are not the ones that were fitted."""
         self.require_same_names(new)
+        # Exact rows leave the scaler as plain arrays or frames, which cannot say that they did.
+        for scaled, plain in ((self, new), (new, self)):
+            if scaled.in_pipeline and plain.precise and not plain.standardized:
+                return
         # Bare numbers are taken to be in the fitted units.
         if new.standardized != self.standardized and (new.given_names or new.standardized):
             raise ValueError(

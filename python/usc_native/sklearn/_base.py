@@ -7,10 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from .._data import DataLike, UncertainData, as_data
-from .._data.table import is_table
+from .._data.labelled import is_annotated
 from .._types import Ints
 
 
@@ -24,10 +24,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """`X` as data. With `reset` its columns are noted, and otherwise checked."""
         if not reset:
             check_is_fitted(self)
-        # scikit-learn would drop a mask, and read the numbers beneath it.
-        if is_table(X) or np.ma.isMaskedArray(X):
+        # scikit-learn would drop masks, units and labels, and read the numbers beneath them.
+        if is_annotated(X):
             X = as_data(X)
+        if reset:
+            self._after_scaler = isinstance(X, UncertainData) and X._schema.in_pipeline
         if not isinstance(X, UncertainData):
+            if not reset and self._after_scaler:
+                # The scaler has checked the names, and gives exact rows back without them.
+                return as_data(check_array(X, ensure_all_finite="allow-nan"))
             return as_data(validate_data(self, X, reset=reset, ensure_all_finite="allow-nan"))
         if reset:
             self.n_features_in_ = X.shape[1]
