@@ -2,28 +2,46 @@
 
 from itertools import pairwise
 from numbers import Real
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
+from ._data.columns import read_column
+from ._data.matching import row_labels
 from ._run import running
 from ._types import Ints
 
 
 def _names_a_cluster(label: object) -> bool:
-    return float(label) >= 0 if isinstance(label, Real) else label is not None
+    return not isinstance(label, Real) or float(label) >= 0
 
 
-def numbered(name: str, clustering: object) -> Ints:
+def numbered(name: str, clustering: Any) -> Ints:
     """Labels, or a result's, as 0, 1 and so on in sorted order.
 
-    Negative numbers, NaN and None mean no cluster, and become -1.
+    Negative numbers, NaN, nulls and masked cells mean no cluster, and become -1.
     """
-    labels = np.asarray(getattr(clustering, "labels", clustering))
-    if labels.ndim != 1:
-        if labels.ndim == 0:
+    given = (
+        clustering
+        if row_labels(clustering) is not None
+        else getattr(clustering, "labels", clustering)
+    )
+    shape = np.shape(given)
+    if len(shape) != 1:
+        if not shape:
             raise TypeError(f"{name} must be a label for each object, not {clustering!r}")
-        raise ValueError(f"{name} must be a label for each object, not of shape {labels.shape}")
+        raise ValueError(f"{name} must be a label for each object, not of shape {shape}")
+    _, labels, null, *_ = read_column(name, given)
+    if null is None:
+        return _ranks(name, labels)
+    numbers = np.full(len(labels), -1, dtype=np.int64)
+    numbers[~null] = _ranks(name, labels[~null])
+    return numbers
+
+
+def _ranks(name: str, labels: NDArray[Any]) -> Ints:
     if labels.dtype.kind == "i" and labels.max(initial=0) < len(labels):
         # Counting is many times quicker than sorting.
         shifted = np.maximum(labels, -1, dtype=np.int64) + 1

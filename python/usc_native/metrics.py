@@ -2,7 +2,8 @@
 
 A clustering is a subspace result, or a sequence of clusters. A cluster has ``objects`` and
 ``dimensions``, or is a pair of them; it covers each (object, dimension) pair, or cell, of those.
-Clusters may overlap. Every score lies between 0 and 1.
+Clusters may overlap. Every score lies between 0 and 1. Where both clusterings know their rows'
+labels or their columns' names, as results and pandas Series do, they are matched by those.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._data.matching import column_order, ids_as_index, row_labels, row_order
 from ._labels import members_of, numbered
 from ._subspace.result import SubspaceCluster, SubspaceResult
 from ._types import Ints
@@ -75,7 +77,7 @@ def class_f1(classes: Any, found: Any) -> float:
     Parameters
     ----------
     classes, found : labels, any result, or sequence of clusters
-        Labels may be numbers or text. Negative numbers, NaN and None mean no cluster.
+        Labels may be numbers or text. Negative numbers, NaN and nulls mean no cluster.
 
     Examples
     --------
@@ -85,6 +87,7 @@ def class_f1(classes: Any, found: Any) -> float:
     (first, n_first), (second, n_second) = _groups("classes", classes), _groups("found", found)
     if n_first is not None and n_second is not None and n_first != n_second:
         raise ValueError(f"classes has {n_first:,} objects, but found has {n_second:,}")
+    second = _moved(second, _row_order("classes", classes, found))
     one_column = [np.zeros(1, dtype=np.int64)]
     first, second = _renumbered(first, second)
     return _core.evaluation.f1_scores(
@@ -92,8 +95,42 @@ def class_f1(classes: Any, found: Any) -> float:
     ).recall
 
 
+def _rows(clustering: Any) -> tuple[Any, Any]:
+    """The index and the ids of the rows of a result or a Series, where it has them."""
+    schema = getattr(clustering, "_schema", None)
+    return (row_labels(clustering), None) if schema is None else (schema.index, schema.given_ids)
+
+
+def _row_order(name: str, hidden: Any, found: Any) -> Ints | None:
+    """The row of `hidden` that each row of `found` is. None if they pair by position."""
+    (index, ids), (found_index, found_ids) = _rows(hidden), _rows(found)
+    if ids is not None and found_ids is not None:
+        # Ids come first: sorting a table often renumbers its index.
+        if np.array_equal(ids, found_ids):
+            return None
+        return row_order(name, ids_as_index(ids), "found", ids_as_index(found_ids))
+    if ids is not None and found_index is not None and len(ids) == len(found_index):
+        order = row_order("found", found_index, name, index, ids)
+        return None if order is None else np.argsort(order)
+    return row_order(name, index, "found", found_index, found_ids)
+
+
+def _column_order(hidden: Any, found: Any) -> Sequence[int] | None:
+    own, other = (
+        getattr(getattr(x, "_schema", None), "given_names", None) for x in (hidden, found)
+    )
+    # Columns that were only renamed, as by log10, keep their places.
+    return column_order("hidden", own, "found", other, renamed=True)
+
+
+def _moved(sets: list[Ints], order: ArrayLike | None) -> list[Ints]:
+    return sets if order is None else [np.sort(np.take(order, numbers)) for numbers in sets]
+
+
 def _indices(name: str, values: Any) -> Ints:
     """A set of row or column numbers, sorted."""
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.compressed()
     array = np.asarray(list(values) if isinstance(values, set | frozenset) else values)
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise TypeError(f"{name} must be a list of whole numbers")
@@ -138,7 +175,9 @@ def _renumbered(a: list[Ints], b: list[Ints]) -> tuple[list[Ints], list[Ints]]:
 
 
 def _arguments(hidden: Clustering, found: Clustering) -> tuple[_Lists, _Lists, _core.Run]:
-    objects, dimensions = map(_renumbered, _lists("hidden", hidden), _lists("found", found))
+    known, own = _lists("hidden", hidden), _lists("found", found)
+    orders = _row_order("hidden", hidden, found), _column_order(hidden, found)
+    objects, dimensions = map(_renumbered, known, map(_moved, own, orders))
     return (objects[0], dimensions[0]), (objects[1], dimensions[1]), _core.Run()
 
 

@@ -84,3 +84,11 @@ def test_frames_that_cannot_be_clustered(table, cut):
     changing = dd.from_map(lambda _: table[: next(lengths)], [0], meta=table[:0])
     with pytest.raises(ValueError, match="same rows each time"):
         usd.k_means(changing, 2, "x")
+
+
+def test_the_tuple_columns_of_a_groupby():
+    rows = pd.DataFrame({"g": [7, 7, 8, 8], "x": [1.0, 3, 5, 9]})
+    frame = dd.from_pandas(rows.groupby("g").agg(["mean", "sem"]).reset_index(), npartitions=2)
+    result = usd.k_means(frame, 2, ("x", "mean"), ("x", "sem"), ids="g")
+    assert result.cost == pytest.approx(5)
+    assert result.to_frame(frame).compute()["g"].tolist() == [7, 8]

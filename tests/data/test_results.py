@@ -3,6 +3,8 @@ import pickle
 import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -51,10 +53,38 @@ def test_objects_come_back_with_their_ids_in_their_own_library(make):
     }
 
 
-def test_a_filtered_pandas_frame_joins_with_its_result():
-    table = pd.DataFrame({"a": range(8), "b": range(8)}).query("a % 2 == 1")
-    joined = table.join(result_for(as_data(table)).to_frame())
-    assert joined.label.to_dict() == {1: 0, 3: 1, 5: 1, 7: -1}
+@pytest.mark.parametrize("index", [[1, 3, 5, 7], [0, 1, 0, 1]])
+def test_assign_attaches_labels_whatever_the_index(index):
+    table = pd.DataFrame({"a": range(4), "b": range(4)}, index)
+    labelled = table.assign(**result_for(as_data(table)).to_frame())
+    assert labelled.label.tolist() == [0, 1, 1, -1]
+
+
+NOW = 1_700_000_000_123_456_789
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
+@pytest.mark.parametrize(
+    "ids",
+    [
+        pa.array([1, None, 2**63 + 1, 2**63 + 2], pa.uint64()),
+        pa.array([None, BIG, BIG + 1, -1]),
+        pa.array([NOW, None, NOW + 1, NOW + 2], pa.timestamp("ns")),
+        pa.array([NOW, None, NOW + 1, NOW + 2], pa.timestamp("ns", "Europe/Paris")),
+    ],
+    ids=lambda ids: str(ids.type),
+)
+def test_ids_come_back_as_they_were(library, ids):
+    table = pa.table({"a": range(4), "b": range(4), "id": ids})
+    nullable = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+    if library != "pyarrow":
+        table = (
+            pl.from_arrow(table)
+            if library == "polars"
+            else table.to_pandas(types_mapper=nullable.get)
+        )
+    frame = result_for(UncertainData.from_frame(table, ["a", "b"], ids="id")).to_frame()
+    assert frame["id"].equals(table["id"])
 
 
 def test_changing_a_frame_leaves_the_result_alone():

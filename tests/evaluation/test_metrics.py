@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -96,3 +97,34 @@ def test_sparse_numbers_score_like_dense_ones():
 
     for score in (usc.metrics.rnia, usc.metrics.e4sc, usc.metrics.class_f1):
         assert score(*clusters(700_000_000)) == score(*clusters(1))
+
+
+def test_results_and_series_are_matched_by_their_labels():
+    classes = pd.Series(np.arange(60) // 20, index=np.arange(60) + 100)
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), classes.index, list("abc"))
+    table = table.add(30 * classes, axis=0).assign(c=np.arange(60) % 20 * 50, id=classes.index * 2)
+    shuffled = table.sample(frac=1, random_state=0)
+
+    def fit(frame, columns, ids=None):
+        data = usc.UncertainData.from_frame(frame, list(columns), ids=ids)
+        return usc.hypercube_clustering(data, 9, min_support=10, random_state=0)
+
+    found, by_id = fit(shuffled, "cab"), fit(shuffled.reset_index(), "cab", "id")
+    assert metrics.class_f1(classes, found) == metrics.class_f1(found, classes) == 1
+    assert metrics.class_f1(classes, classes[shuffled.index]) == 1
+    named = classes.set_axis(table.id)
+    assert metrics.class_f1(named, by_id) == metrics.class_f1(by_id, named) == 1
+    assert metrics.e4sc(fit(table, "abc"), found) == 1
+    assert metrics.e4sc(fit(table.reset_index(), "abc", "id"), by_id) == 1
+    with pytest.raises(ValueError, match="no row labelled"):
+        metrics.class_f1(classes.reset_index(drop=True), found)
+
+
+def test_masked_and_null_labels_are_no_class():
+    for classes in (
+        np.ma.array([0, 0, 1, 7], mask=[0, 0, 0, 1]),
+        pd.Series(["a", "a", "b", None], dtype="string"),
+        pd.Series([2**62, 2**62, 2**62 + 1, None], dtype="Int64"),
+        pd.Series(["a", "a", "b", None], dtype="category"),
+    ):
+        assert metrics.class_f1(classes, [0, 0, 1, -1]) == 1

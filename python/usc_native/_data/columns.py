@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from numbers import Number
 from typing import Any, NamedTuple
@@ -42,6 +43,20 @@ def _several_values(title: str) -> ValueError:
     )
 
 
+def _finer_than_python(times: Any) -> NDArray[Any] | None:
+    """Times of day as nanoseconds since midnight, if Python's own times would merge some."""
+    import narwhals.stable.v2 as nw
+
+    native = times.to_native()
+    if times.implementation.is_polars() or "[ns]" in str(
+        getattr(native, "type", None) or native.dtype
+    ):
+        ticks: NDArray[Any] = times.cast(nw.Int64).fill_null(0).to_numpy()
+        if (ticks % 1000).any():
+            return ticks.astype("timedelta64[ns]")
+    return None
+
+
 def _from_series(title: str, series: Any) -> Column:
     import narwhals.stable.v2 as nw
 
@@ -56,6 +71,8 @@ def _from_series(title: str, series: Any) -> Column:
         cells = np.full(len(series), None)
         cells[~null] = series.drop_nulls().to_list()
         return Column(title, cells, null)
+    if dtype == nw.Time and (times := _finer_than_python(series)) is not None:
+        return Column(title, times, null)
     if isinstance(dtype, nw.Datetime) and dtype.time_zone:
         if dtype.time_unit != "ns" or series.implementation.is_pandas_like():
             return Column(title, np.array(series.to_list(), dtype=object), null)
@@ -84,7 +101,7 @@ def _from_objects(column: Column, differences: bool) -> Column:
     cells, unit = cells.copy(), None
     for row in np.flatnonzero(~none):
         cell = cells[row]
-        if isinstance(cell, list | tuple) or (isinstance(cell, np.ndarray) and cell.ndim):
+        if isinstance(cell, list) or (isinstance(cell, np.ndarray) and cell.ndim):
             raise _several_values(title)
         if isinstance(cell, np.ndarray):
             own = units.unit_of(cell)
@@ -107,14 +124,25 @@ def _from_array(title: str, source: Any) -> Column:
     return Column(title, cells, null, units.unit_of(source))
 
 
+def _unwrapped(source: Any) -> Any:
+    """An array or a series for a library's other containers. NumPy would round their integers."""
+    if is_a(source, "xarray", "DataArray"):
+        return source.data
+    if is_a(source, "pandas", "Index"):
+        return source.to_series()
+    if is_a(source, "pandas.api.extensions", "ExtensionArray"):
+        return sys.modules["pandas"].Series(source)
+    if is_a(source, "pyarrow", "Array"):
+        return sys.modules["pyarrow"].chunked_array([source])
+    return source
+
+
 def read_column(title: str, source: Any, *, differences: bool = False) -> Column:
     """A list, an array, a masked array, an Astropy column, a series or a DataArray.
 
     Cells in different units are converted to the first one's, as `differences` if they are such.
     """
-    column = None
-    if is_a(source, "xarray", "DataArray"):
-        source = source.data
+    column, source = None, _unwrapped(source)
     if not isinstance(source, np.ndarray | Sequence):
         import narwhals.stable.v2 as nw
 

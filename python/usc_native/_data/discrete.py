@@ -36,6 +36,13 @@ def weighted(
     return Discrete(values, offsets, weights, None if presence.min() == 1 else presence, distances)
 
 
+def _listed(column: Any) -> Any:
+    """A Polars or PyArrow column of lists, which may differ in length, as Python's lists."""
+    if is_a(column, "pyarrow", "Array", "ChunkedArray"):
+        return column.to_pylist()
+    return column.to_list() if is_a(column, "polars", "Series") else column
+
+
 def _is_ragged(samples: Any) -> bool:
     if isinstance(samples, np.ndarray) or is_a(samples, "pandas", "Series"):
         return bool(samples.dtype == object and samples.ndim == 1)
@@ -121,6 +128,7 @@ def from_samples(
     feature_names: Iterable[str] | None,
     ids: ArrayLike | None,
 ) -> tuple[Discrete, Schema]:
+    samples, weights = _listed(samples), _listed(weights)
     if _is_ragged(samples) and by is None:
         given, offsets = _ragged_samples(samples)
     else:

@@ -50,7 +50,7 @@ def row_order(name: str, own: Any, model: str, index: Any, ids: Any = None) -> I
         return None
     wanted = index
     if ids is not None and not is_default(own):
-        named = _as_index(ids)
+        named = ids_as_index(ids)
         if own.equals(named):
             return None
         # Ids that share no label with `own` are not what it is labelled by.
@@ -78,12 +78,13 @@ def row_order(name: str, own: Any, model: str, index: Any, ids: Any = None) -> I
     return order
 
 
-def _as_index(ids: NDArray[Any]) -> Any:
+def ids_as_index(ids: NDArray[Any]) -> Any:
     import pandas as pd
 
     if fields := ids.dtype.names:
         return pd.MultiIndex.from_arrays([ids[field] for field in fields], names=fields)
-    return pd.Index(ids)
+    # Only from a list does pandas make a MultiIndex of tuples.
+    return pd.Index(ids.tolist() if ids.dtype == object else ids)
 
 
 def _stems(names: Sequence[str]) -> list[str]:

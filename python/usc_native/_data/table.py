@@ -189,10 +189,14 @@ class Table:
             f"{hint} {shown}{remedy}"
         )
 
+    def stored_name(self, name: Hashable) -> Hashable:
+        """What the source itself calls a column."""
+        return self._aliases.get(name, name)
+
     def _source(self, name: Hashable) -> Any:
         if name in self._known and name in self._index_names():
             return self.index.get_level_values(name).to_series()
-        return self._get(self._aliases.get(name, name))
+        return self._get(self.stored_name(name))
 
     def column(self, name: Hashable, argument: str) -> Column:
         self.require(name, argument)

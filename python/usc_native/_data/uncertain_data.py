@@ -435,7 +435,7 @@ def as_data(
     if not isinstance(data, UncertainData):
         given = read("data", data)
         values = given.values
-        if values.ndim == 3:
+        if values.ndim >= 3:
             raise ValueError(
                 f"data must have the shape (rows, columns), not {values.shape}; for (rows, "
                 "samples, columns), pass UncertainData.from_samples(data)"

@@ -27,6 +27,8 @@ def as_text(unit: Any) -> str:
     """Text from which `parsed` gives back an equal unit."""
     if isinstance(unit, str):
         return as_text(parsed(unit))
+    if not hasattr(unit, "is_equivalent"):
+        raise TypeError(f"expected an Astropy unit or its name, not {unit!r}")
     text: str = unit.to_string()
     if parsed(text) == unit or not hasattr(unit, "bases"):
         return text
@@ -83,6 +85,7 @@ def of_logarithms(unit: Unit, function: str) -> Unit:
     return decimal if function == "log10" and _is_logarithm(decimal) else f"{function} of {unit}"
 
 
+@lru_cache(maxsize=256)
 def of_products(unit: Unit, factor: float, factor_unit: Unit) -> Unit:
     """The unit of values times a factor. A bare one changes the unit: km times 1000 are metres."""
     if factor_unit is None and (unit is None or factor == 1):

@@ -110,7 +110,8 @@ class Reader:
 
     def narrowed(self, frame: DaskFrame) -> DaskFrame:
         """The frame without the other columns, which Dask then need not load."""
-        return frame[[name for name in self.columns if name in frame.columns]]
+        stored = map(Table(frame._meta).stored_name, self.columns)
+        return frame[[name for name in stored if name in frame.columns]]
 
     def with_cautious_errors_of(self, rows: Rows) -> Reader:
         location, below, above = self.layout.measurements(Table(rows, self.missing))
