@@ -39,6 +39,7 @@ def test_flat_errors_follow_their_labels():
     by_column = pd.Series({"b": 2.0, "a": 1.0})
     for data in (
         Data.from_gaussian(MEAN, by_column),
+        Data.from_gaussian(MEAN, dict(by_column)),
         Data.from_gaussian(MEAN.values, by_column, feature_names=["a", "b"]),
         Data.from_gaussian(MEAN.add_prefix("old "), by_column, feature_names=["a", "b"]),
         Data.from_frame(MEAN, ["a", "b"], by_column),

@@ -45,6 +45,11 @@ def test_datasets_trees_and_lists():
     for array in (DRAWS, STACKED):
         parts = [array.sel(hospital=name) for name in HOSPITALS]
         assert_is_the_posterior(Data.from_samples(parts, ids=HOSPITALS))
+    shared = xr.Dataset({"theta": DRAWS, "mu": DRAWS.mean("hospital")})
+    with pytest.raises(ValueError, match="by='hospital'"):
+        Data.from_samples(shared)
+    assert Data.from_samples(shared, by="hospital").shape == (5, 3)
+    assert Data.from_samples(shared.rename(rate="coef")).shape == (5, 3)
     both = Data.from_samples(xr.Dataset({"theta": DRAWS, "mu": DATASET.a}))
     assert both.feature_names == ("theta[a]", "theta[b]", "theta[c]", "mu")
     assert Data.from_samples(DATASET.a).feature_names == ("a",)

@@ -90,8 +90,10 @@ def _runs_along_rows(schema: Schema, given: Any) -> bool:
     if is_a(given, "xarray", "DataArray") and schema.dimensions:
         return str(given.dims[0]) == schema.dimensions[0]
     labels = row_labels(given)
-    if labels is None or schema.index is None or is_default(labels):
+    if labels is None or schema.index is None:
         return False
+    if is_default(labels):
+        return len(labels) == len(schema.index) and len(labels) not in (1, schema.n_features)
     named = set(map(str, labels[: schema.n_features])) & set(schema.feature_names)
     return not named and bool(schema.index.isin(labels).all())
 
@@ -105,7 +107,10 @@ def _columns_to_match(schema: Schema, model: Labelled, own: Labelled) -> Sequenc
 def cells(schema: Schema, model: Labelled, name: str, given: Any, *, differences: bool) -> Labelled:
     """Errors or bounds in the rows, the columns and the units of the (n, d) `model`."""
     given = _rows_first(schema, given)
-    own = read(name, given, differences=differences)
+    if isinstance(given, dict) and not any(map(np.ndim, given.values())):
+        own = replace(read(name, list(given.values())), columns=list(given))
+    else:
+        own = read(name, given, differences=differences)
     if own.values.ndim == 1 and _runs_along_rows(schema, given):
         own = replace(own, values=own.values[:, None], columns=None)
     if own.values.ndim == 2 and len(own.values) > 1:

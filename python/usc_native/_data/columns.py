@@ -149,6 +149,8 @@ def read_column(title: str, source: Any, *, differences: bool = False) -> Column
         source = nw.from_native(source, series_only=True, pass_through=True)
         if isinstance(source, nw.Series):
             column = _from_series(title, source)
+            if source.dtype != nw.Object:
+                return column
     column = column or _from_array(title, source)
     return _from_objects(column, differences) if column.cells.dtype == object else column
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sized
 from dataclasses import replace
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
@@ -109,6 +110,9 @@ def _sample_weights(weights: Any, samples: Any, offsets: Ints) -> Floats:
     if len(weights) != len(counts):
         raise ValueError(f"weights has {len(weights)} rows, but samples has {len(counts)}")
     parts = list(weights)
+    if set(map(type, parts)) == {list} and list(map(len, parts)) == counts.tolist():
+        # One long list is read far faster than many short ones.
+        parts = np.split(as_floats("weights", list(chain.from_iterable(parts))), offsets[1:-1])
     if not _are_plain(parts):
         owners = samples if _is_ragged(samples) else [None] * len(parts)
         pairs = enumerate(zip(parts, owners, strict=True))

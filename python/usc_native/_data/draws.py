@@ -66,14 +66,17 @@ def _is_laid_out_as_an_array(source: Any, sampled: list[Hashable]) -> bool:
 
 def _object_dimension(name: str, arrays: Sequence[Any], sampled: Sequence[Hashable]) -> Hashable:
     """The first dimension that all variables have, but for those with one value for all objects."""
-    own = [dims for x in arrays if (dims := [d for d in x.dims if d not in sampled])]
+    others = [[d for d in array.dims if d not in sampled] for array in arrays]
+    unnamed = [[d for d in dims if str(d).lower() not in _COLUMNS] for dims in others]
+    own: list[list[Hashable]] = list(filter(None, unnamed)) or list(filter(None, others))
     if not own:
         raise ValueError(f"{name} has no dimension for the objects, only {list(sampled)}")
-    shared: list[Hashable] = [d for d in own[0] if all(d in dims for dims in own)]
-    shared = [d for d in shared if str(d).lower() not in _COLUMNS] or shared
-    sizes = {d: x.sizes[d] for x in arrays for d in x.dims if d not in sampled}
+    sizes = {d: size for x in arrays for d, size in x.sizes.items() if any(d in dims for dims in own)}
+    shared = [d for d in own[0] if all(d in dims for dims in own)]
+    if len(shared) == 1 and all(dims[0] == shared[0] for dims in own):
+        return shared[0]
     # Fewer objects than columns are rare enough to suggest another order of the dimensions.
-    if shared and sizes[shared[0]] == max(sizes[d] for d in shared):
+    if shared and sizes[shared[0]] == max(sizes.values()):
         return shared[0]
     raise ValueError(
         f"{name} has the dimensions {sizes} beside {list(sampled)}; say which one holds the "

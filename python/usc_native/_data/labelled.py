@@ -78,11 +78,13 @@ class Labelled:
 
 def _is_plain(items: Sequence[Any]) -> bool:
     """Whether NumPy can read these nested lists without losing a mask, a unit or a label."""
-    while True:
-        kinds = set(map(type, items))
-        if not kinds or not kinds <= {list, tuple}:
-            return all(kind is np.ndarray or issubclass(kind, _PLAIN) for kind in kinds)
-        items = list(chain.from_iterable(items))
+    kinds = set(map(type, items))
+    while kinds and kinds <= {list, tuple}:
+        # The last level is by far the longest, and is never copied.
+        kinds = set(map(type, chain.from_iterable(items)))
+        if kinds <= {list, tuple}:
+            items = list(chain.from_iterable(items))
+    return all(kind is np.ndarray or issubclass(kind, _PLAIN) for kind in kinds)
 
 
 def is_annotated(source: Any) -> bool:
@@ -187,6 +189,12 @@ def read(name: str, source: Any, *, copy: bool = False, differences: bool = Fals
 
     Parts in different units are converted to the first one's, as `differences` if they are such.
     """
+    if type(source) is np.ndarray and source.dtype == np.float64:
+        return Labelled(name, source.copy() if copy else np.asarray(source, order="C"))
+    if isinstance(source, list | tuple):
+        if _is_plain(source):
+            return _from_array(name, source, copy, differences)
+        return _from_parts(name, source, differences)
     if is_table(source):
         table = Table(source)
         values = table.matrix(table.names, name)
@@ -195,8 +203,6 @@ def read(name: str, source: Any, *, copy: bool = False, differences: bool = Fals
         return Labelled(name, values, own, table.index, table.names, dimensions, table.library)
     if hasattr(source, "nnz"):
         raise TypeError(f"{name} is sparse, which is not supported; pass its toarray()")
-    if isinstance(source, list | tuple) and not _is_plain(source):
-        return _from_parts(name, source, differences)
     if is_a(source, "xarray", "DataArray"):
         given = _from_array(name, source.data, copy, differences)
         labels = [source.indexes.get(dimension) for dimension in source.dims] or [None]

@@ -20,7 +20,9 @@ _BY_POSITION = "give it the same labels, or pass its to_numpy() to pair them by 
 def is_a(source: object, library: str, *classes: str) -> bool:
     """`isinstance`, without importing the library."""
     module = sys.modules.get(library)
-    return isinstance(source, tuple(getattr(module, x) for x in classes if hasattr(module, x)))
+    if module is None or type(source) in (np.ndarray, list, float):
+        return False
+    return any(isinstance(source, getattr(module, name, ())) for name in classes)
 
 
 def row_labels(source: Any) -> Any:
