@@ -27,6 +27,12 @@ def two_sided(rows):
 
 KINDS = {
     "gaussian": lambda rows: Data.from_gaussian(MEAN[rows], STD[rows], probability=CHANCE[rows]),
+    "some exact": lambda rows: Data.from_gaussian(
+        MEAN[rows], STD[rows] * (rows[:, None] % 2), probability=CHANCE[rows]
+    ),
+    "some correlated": lambda rows: Data.from_gaussian(
+        MEAN[rows], cov=np.eye(3) + rows[:, None, None] % 2
+    ),
     "copies": lambda rows: Data.from_gaussian(4 * (MEAN[rows] / 4).round(), 1.5),
     "no errors": lambda rows: Data.from_gaussian(HOLES[rows], GAPPY[rows]),
     "two-sided": lambda rows: two_sided(rows).log10("0").rescale([60, -1, 1]),

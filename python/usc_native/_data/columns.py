@@ -61,9 +61,11 @@ def _from_series(title: str, series: Any) -> Column:
     import narwhals.stable.v2 as nw
 
     dtype = series.dtype
+    if dtype.is_float():
+        return Column(title, series.to_numpy())
     if dtype.is_nested():
         raise _several_values(title)
-    null = None if dtype.is_float() or not series.null_count() else series.is_null().to_numpy()
+    null = series.is_null().to_numpy() if series.null_count() else None
     if null is not None and dtype.is_integer():
         # With nulls left in, integers would come out as floats, and long ids would be rounded.
         series = series.fill_null(0)
@@ -149,7 +151,7 @@ def read_column(title: str, source: Any, *, differences: bool = False) -> Column
         source = nw.from_native(source, series_only=True, pass_through=True)
         if isinstance(source, nw.Series):
             column = _from_series(title, source)
-            if source.dtype != nw.Object:
+            if column.cells.dtype != object or source.dtype != nw.Object:
                 return column
     column = column or _from_array(title, source)
     return _from_objects(column, differences) if column.cells.dtype == object else column

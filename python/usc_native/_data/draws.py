@@ -71,7 +71,9 @@ def _object_dimension(name: str, arrays: Sequence[Any], sampled: Sequence[Hashab
     own: list[list[Hashable]] = list(filter(None, unnamed)) or list(filter(None, others))
     if not own:
         raise ValueError(f"{name} has no dimension for the objects, only {list(sampled)}")
-    sizes = {d: size for x in arrays for d, size in x.sizes.items() if any(d in dims for dims in own)}
+    sizes = {
+        d: size for x in arrays for d, size in x.sizes.items() if any(d in dims for dims in own)
+    }
     shared = [d for d in own[0] if all(d in dims for dims in own)]
     if len(shared) == 1 and all(dims[0] == shared[0] for dims in own):
         return shared[0]
