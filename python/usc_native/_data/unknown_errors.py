@@ -12,9 +12,11 @@ import numpy as np
 from .._text import counted, listing
 from .._types import Bools, Floats, Ints
 from .arrays import row_blocks
-from .pdfs import Continuous, Pdfs
+from .pdfs import Continuous, Discrete, Pdfs
 
 _CAUTIOUS_QUANTILE = 0.95
+# Enough rows for a rough spread, and enough errors for a high quantile, in a result of tens of kB.
+_TYPICAL_ROWS, _TYPICAL_ERRORS = 64, 4096
 
 
 class Assumed(NamedTuple):
@@ -114,15 +116,17 @@ class TypicalRows(NamedTuple):
 
     @classmethod
     def of(cls, pdfs: Pdfs, mean: Floats, std: Floats) -> TypicalRows:
-        rows = slice(None, None, 1 + len(mean) // max(64, 4096 // mean.shape[1]))
-        if isinstance(pdfs, Continuous):
-            return cls(mean[rows].copy(), std[rows].copy(), pdfs.cautious)
-        return cls(mean[rows].copy(), None if pdfs.precise else std[rows].copy(), None)
+        values = mean[:: 1 + len(mean) // _TYPICAL_ROWS].copy()
+        if isinstance(pdfs, Discrete) and pdfs.precise:
+            return cls(values, None, None)
+        step = 1 + len(std) // max(_TYPICAL_ROWS, _TYPICAL_ERRORS // std.shape[1])
+        return cls(values, std[::step].copy(), getattr(pdfs, "cautious", None))
 
     def cautious(self) -> Floats:
         """A row for both sides or for each, with NaN where the column had no values."""
         std = np.zeros_like(self.mean) if self.std is None else self.std
-        own = cautious_errors(self.mean, [std], np.flatnonzero(~np.isnan(self.mean).all(axis=0)))
+        known = (std > 0).any(axis=0) | ~np.isnan(self.mean).all(axis=0)
+        own = cautious_errors(self.mean, [std], np.flatnonzero(known))
         return own if self.used is None else np.where(np.isnan(self.used), own, self.used)
 
 
