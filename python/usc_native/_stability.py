@@ -36,7 +36,7 @@ class Representative(Frozen):
     labels : array of int
         Numbered like the result's own where clusters match; -1 for noise and absent objects.
     present : array of bool
-        Which objects exist in this world.
+        Which objects exist in this world, and have some value.
     share : float
         The share of the sampled worlds that are nearest to this representative.
     radius : float
@@ -114,9 +114,9 @@ def stability(
     data : UncertainData or (n, d) array
     cluster : callable
         Takes an array with one draw from each object, and returns a label for each row, or a result
-        with ``labels``. Negative labels are noise. Objects that are absent from a world are left
-        out of its array, and missing values are NaN. The function's own randomness counts as
-        instability, so seed it.
+        with ``labels``. Negative labels are noise. Objects that are absent from a world, or have
+        nothing measured, are left out of its array. Other missing values are NaN. The function's
+        own randomness counts as instability, so seed it.
     n_worlds : int
         At most 2,000.
     n_representatives : int
@@ -170,6 +170,8 @@ def _cluster_a_world(
     with running("drawing a world", rng, n_threads, progress=False) as run:
         points = _core.data.draw(data._objects, 1, run)[:, 0]
     present = rng.random(len(data)) < data.probability
+    if np.isnan(points.min()):
+        present &= ~np.isnan(points).all(axis=1)
     if not present.all():
         out[:], points = _core.evaluation.ABSENT, points[present]
     if len(points):

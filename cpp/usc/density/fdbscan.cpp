@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "usc/data/holes.hpp"
 #include "usc/density/components.hpp"
 #include "usc/density/search.hpp"
 #include "usc/support/parallel.hpp"
@@ -114,7 +115,8 @@ void search_from_leaves(const Index& index, Run& run, Askers askers, GoalOf goal
 
 /// `anchors` has, for each slot, a core slot of its cluster or `nobody`.
 DensityClusters number_clusters(const Tree& tree, const std::vector<size_t>& anchors,
-                                Components& components, size_t n, bool all_core) {
+                                Components& components, MatrixView means, bool all_core) {
+    const size_t n = means.rows;
     DensityClusters result{std::vector<std::int64_t>(n, -1),
                            std::vector<std::uint8_t>(n, all_core)};
     std::vector<size_t> component(n, nobody);
@@ -126,6 +128,7 @@ DensityClusters number_clusters(const Tree& tree, const std::vector<size_t>& anc
     std::vector<std::int64_t> numbers(tree.slots(), -1);
     std::int64_t count = 0;
     for (size_t i = 0; i < n; ++i) {
+        if (all_core && nothing_measured(means.row(i), means.columns)) result.core[i] = false;
         if (!result.core[i]) continue;
         std::int64_t& number = component[i] == nobody ? result.labels[i] : numbers[component[i]];
         if (number < 0) number = count++;
@@ -169,7 +172,7 @@ DensityClusters fdbscan(const Objects& objects, double eps, size_t min_samples, 
         [&](size_t leaf) {
             return FindNearestCore{index, cores, components, leaf, &anchors[leaf * leaf_size]};
         });
-    return number_clusters(tree, anchors, components, objects.size(), all_core);
+    return number_clusters(tree, anchors, components, objects.mean, all_core);
 }
 
 }  // namespace usc::density

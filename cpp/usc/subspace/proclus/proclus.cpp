@@ -1,10 +1,12 @@
 #include "usc/subspace/proclus/proclus.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
 #include <utility>
 
+#include "usc/data/holes.hpp"
 #include "usc/subspace/proclus/assignment.hpp"
 #include "usc/subspace/proclus/search.hpp"
 #include "usc/support/parallel.hpp"
@@ -24,17 +26,21 @@ constexpr size_t least_points = 30;
 struct UsableColumns {
     Dimensions columns;
     double scale = 1;
+    bool empty_rows = false;  ///< Whether some row has no value at all.
 };
 
 UsableColumns usable_columns(MatrixView points, Run& run) {
     constexpr double infinity = std::numeric_limits<double>::infinity();
     const size_t d = points.columns;
     Matrix lows(run.threads(), d, infinity), highs(run.threads(), d, -infinity);
+    std::atomic<bool> empty_rows{false};
     parallel_blocks(run, points.rows, 8 * block_size(d),
                     [&](size_t begin, size_t end, size_t worker) {
                         std::vector<double> low(lows.row(worker), lows.row(worker) + d);
                         std::vector<double> high(highs.row(worker), highs.row(worker) + d);
                         for (size_t i = begin; i < end; ++i) {
+                            if (nothing_measured(points.row(i), d) && !empty_rows)
+                                empty_rows = true;
                             for (size_t j = 0; j < d; ++j) {
                                 low[j] = std::min(low[j], points(i, j));
                                 high[j] = std::max(high[j], points(i, j));
@@ -56,7 +62,7 @@ UsableColumns usable_columns(MatrixView points, Run& run) {
         varying.push_back(j);
         largest = std::max({largest, -low, high});
     }
-    return {varying.empty() ? measured : varying, scale_for(largest)};
+    return {varying.empty() ? measured : varying, scale_for(largest), empty_rows};
 }
 
 Model in_original_units(Model model, const UsableColumns& usable, size_t d) {
@@ -95,11 +101,18 @@ Clustering proclus(MatrixView points, size_t k, size_t total_dimensions, Run& ru
     const UsableColumns usable = usable_columns(points, run);
     if (usable.columns.empty())
         return {{Matrix(0, points.columns), {}, {}}, Labels(points.rows, -1)};
+    // Rows with nothing measured would only thin the samples out.
+    std::vector<size_t> measured;
+    for (size_t i = 0; usable.empty_rows && i < points.rows; ++i) {
+        if (!nothing_measured(points.row(i), points.columns)) measured.push_back(i);
+    }
     Random random(run.seed());
     const auto sample_of = [&](size_t per_cluster) {
         const size_t wanted = per_cluster * std::max<size_t>(k, 10);
         const size_t affordable = std::max(most_values / usable.columns.size(), least_points * k);
-        const auto rows = random.subset(points.rows, std::min(wanted, affordable));
+        auto rows = random.subset(usable.empty_rows ? measured.size() : points.rows,
+                                  std::min(wanted, affordable));
+        for (size_t& row : rows) row = usable.empty_rows ? measured[row] : row;
         return Sample(points, rows, usable.columns, usable.scale, run);
     };
     Model model = climb(sample_of(climbing_points), k, total_dimensions, random, run);
