@@ -1,9 +1,9 @@
 #include "usc/centers/centers.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "common.hpp"
+#include "usc/centers/labelling.hpp"
 
 namespace usc::bindings {
 namespace {
@@ -34,24 +34,14 @@ py::dict to_python(Fit fit) {
                     "labels"_a = to_array(std::move(fit.labels)), "cost"_a = to_python(fit.cost),
                     "lower_bound"_a = fit.lower_bound, "guarantee"_a = fit.guarantee,
                     "epsilon_proved"_a = fit.epsilon_proved,
-                    "solved_on_sample"_a = fit.solved_on_sample,
-                    "stand_ins"_a = to_array(std::move(fit.stand_ins)));
+                    "solved_on_sample"_a = fit.solved_on_sample, "obstacle"_a = fit.obstacle);
 }
 
-using Solver = Fit (*)(const Objects&, const Request&, Run&);
-
-py::dict solve(const std::string& method, const HeldObjects& objects, size_t k, bool assigned,
-               Metric metric, Placement placement, const std::optional<Array<double>>& candidates,
-               size_t starts, bool certify, std::optional<double> epsilon,
-               const RunSettings& settings) {
-    const std::map<std::string, Solver> solvers{
-        {"k_means", k_means},
-        {"k_median", k_median},
-        {"k_center", k_center},
-        {"k_center_bicriteria", k_center_bicriteria},
-        {"k_center_constant_factor", k_center_constant_factor}};
-    const Solver solver = solvers.at(method);
-    const bool guaranteed = solver == k_center_bicriteria || solver == k_center_constant_factor;
+py::dict fit(Method method, const HeldObjects& objects, size_t k, bool assigned, Metric metric,
+             Placement placement, const std::optional<Array<double>>& candidates, size_t starts,
+             bool certify, std::optional<double> epsilon, const RunSettings& settings) {
+    const bool guaranteed =
+        method == Method::k_center_bicriteria || method == Method::k_center_constant_factor;
     require(k > 0 && objects.view.size() > 0, "there are no objects or no centers");
     require(metric != Metric::haversine || objects.view.dimensions() == 2,
             "great circles need two columns");
@@ -65,7 +55,7 @@ py::dict solve(const std::string& method, const HeldObjects& objects, size_t k, 
         candidates ? checked_centers(objects.view, metric, *candidates) : MatrixView{};
     const Request request{k, assigned, metric, placement, sites, starts, certify, epsilon};
     return to_python(
-        execute(settings, [&](Run& run) { return solver(objects.view, request, run); }));
+        execute(settings, [&](Run& run) { return solve(method, objects.view, request, run); }));
 }
 
 py::tuple cost_of(const HeldObjects& objects, Metric metric, const Array<double>& array,
@@ -74,25 +64,29 @@ py::tuple cost_of(const HeldObjects& objects, Metric metric, const Array<double>
     const MatrixView centers = checked_centers(objects.view, metric, array);
     const std::int64_t* first = labels ? labels->data() : nullptr;
     const auto is_center = [&](std::int64_t label) {
-        return static_cast<size_t>(label) < centers.rows;
+        return label == -1 || static_cast<size_t>(label) < centers.rows;
     };
     require(!labels || (static_cast<size_t>(labels->size()) == objects.view.size() &&
                         std::all_of(first, first + labels->size(), is_center)),
             "each object needs the number of a center");
     return to_python(execute(settings, [&](Run& run) {
-        return expected_cost(objects.view, MissingValues(objects.view, run), metric, centers, first,
-                             objective, draws, run);
+        return expected_cost(objects.view, metric, centers, first, objective, draws, run);
     }));
 }
 
-Array<std::int64_t> labels_of(const HeldObjects& objects, const Array<double>& stand_ins,
-                              Metric metric, const Array<double>& array, Objective objective,
-                              const RunSettings& settings) {
+Array<std::int64_t> labels_of(const HeldObjects& objects, Metric metric, const Array<double>& array,
+                              Objective objective, const RunSettings& settings) {
     const MatrixView centers = checked_centers(objects.view, metric, array);
-    const MatrixView columns =
-        metric == Metric::given ? MatrixView{} : checked_centers(objects.view, metric, stand_ins);
     return to_array(execute(settings, [&](Run& run) {
-        return label_objects(objects.view, columns, metric, centers, objective, run);
+        return label_objects(objects.view, metric, centers, objective, run);
+    }));
+}
+
+Array<double> distances_of(const HeldObjects& objects, Metric metric, const Array<double>& array,
+                           Objective objective, const RunSettings& settings) {
+    const MatrixView centers = checked_centers(objects.view, metric, array);
+    return to_array(execute(settings, [&](Run& run) {
+        return distances_to_centers(objects.view, metric, centers, objective, run);
     }));
 }
 
@@ -113,12 +107,27 @@ void bind_centers(py::module_ module) {
         .value("anywhere", Placement::anywhere)
         .value("locations", Placement::locations)
         .value("candidates", Placement::candidates);
-    module.def("solve", &solve, "method"_a, "objects"_a, "k"_a, "assigned"_a, "metric"_a,
+    py::enum_<Method>(module, "Method")
+        .value("k_means", Method::k_means)
+        .value("k_median", Method::k_median)
+        .value("k_center", Method::k_center)
+        .value("k_center_bicriteria", Method::k_center_bicriteria)
+        .value("k_center_constant_factor", Method::k_center_constant_factor);
+    py::enum_<Obstacle>(module, "Obstacle")
+        .value("none", Obstacle::none)
+        .value("budget", Obstacle::budget)
+        .value("weak_bound", Obstacle::weak_bound)
+        .value("sampling", Obstacle::sampling)
+        .value("not_metric", Obstacle::not_metric)
+        .value("range", Obstacle::range);
+    module.def("solve", &fit, "method"_a, "objects"_a, "k"_a, "assigned"_a, "metric"_a,
                "placement"_a, "candidates"_a, "starts"_a, "certify"_a, "epsilon"_a, "run"_a);
     module.def("expected_cost", &cost_of, "objects"_a, "metric"_a, "centers"_a, "labels"_a,
                "objective"_a, "draws"_a, "run"_a);
-    module.def("label_objects", &labels_of, "objects"_a, "stand_ins"_a, "metric"_a, "centers"_a,
+    module.def("distances_to_centers", &distances_of, "objects"_a, "metric"_a, "centers"_a,
                "objective"_a, "run"_a);
+    module.def("label_objects", &labels_of, "objects"_a, "metric"_a, "centers"_a, "objective"_a,
+               "run"_a);
 }
 
 }  // namespace usc::bindings

@@ -19,7 +19,7 @@ MatrixView rows_like(const HeldObjects& objects, const Array<double>& array) {
 struct HeldProposal {
     Objective objective;
     Metric metric;
-    Array<double> centers, columns;
+    Array<double> centers;
 
     Proposal view(const HeldObjects& objects) const {
         require(objective != Objective::center && metric != Metric::given &&
@@ -27,7 +27,7 @@ struct HeldProposal {
                 "this objective or metric has no sums");
         require(metric != Metric::haversine || objects.view.dimensions() == 2,
                 "great circles need two columns");
-        return {objective, metric, rows_like(objects, centers), rows_like(objects, columns)};
+        return {objective, metric, rows_like(objects, centers)};
     }
 };
 
@@ -36,32 +36,6 @@ auto execute_on(const HeldObjects& objects, const HeldProposal& held, const RunS
                 Work work) {
     const Proposal proposal = held.view(objects);
     return execute(settings, [&](Run& run) { return work(objects.view, proposal, run); });
-}
-
-void bind_columns(py::module_& module) {
-    module.def(
-        "column_quantiles",
-        [](const HeldObjects& sample, const RunSettings& settings) {
-            require(sample.view.size() > 0, "there are no objects");
-            return to_array(
-                execute(settings, [&](Run& run) { return column_quantiles(sample.view, run); }));
-        },
-        "sample"_a, "run"_a);
-    module.def(
-        "column_sums",
-        [](const HeldObjects& part, const Array<double>& array, const RunSettings& settings) {
-            const MatrixView quantiles = rows_like(part, array);
-            return to_array(execute(
-                settings, [&](Run& run) { return column_sums(part.view, quantiles, run); }));
-        },
-        "part"_a, "quantiles"_a, "run"_a);
-    module.def(
-        "columns_with_moments",
-        [](const Array<double>& sums, const Array<double>& quantiles) {
-            require(quantiles.size() > 0, "there are no quantiles");
-            return to_array(columns_with_moments(to_vector(sums), view_of(quantiles)));
-        },
-        "sums"_a, "quantiles"_a);
 }
 
 void bind_samples(py::module_& module) {
@@ -124,33 +98,28 @@ void bind_passes(py::module_& module) {
             "sums"_a);
     module.def(
         "tally",
-        [](const HeldObjects& part, const HeldProposal& held, const Array<double>& array,
-           const RunSettings& settings) {
-            const Proposal proposal = held.view(part);
-            const MatrixView stand_ins = rows_like(part, array);
-            Tally found = execute(
-                settings, [&](Run& run) { return tally(part.view, proposal, stand_ins, run); });
+        [](const HeldObjects& part, const HeldProposal& held, const RunSettings& settings) {
+            Tally found = execute_on(part, held, settings, tally);
             return py::make_tuple(to_array(std::move(found.sizes)), found.cost.value,
                                   found.cost.standard_error);
         },
-        "part"_a, "proposal"_a, "stand_ins"_a, "run"_a);
+        "part"_a, "proposal"_a, "run"_a);
 }
 
 }  // namespace
 
 void bind_partitioned(py::module_ module) {
     py::class_<HeldProposal>(module, "Proposal")
-        .def(py::init<Objective, Metric, Array<double>, Array<double>>(), "objective"_a, "metric"_a,
-             "centers"_a, "columns"_a)
+        .def(py::init<Objective, Metric, Array<double>>(), "objective"_a, "metric"_a, "centers"_a)
         .def(py::pickle(
             [](const HeldProposal& held) {
-                return py::make_tuple(held.objective, held.metric, held.centers, held.columns);
+                return py::make_tuple(held.objective, held.metric, held.centers);
             },
             [](const py::tuple& state) {
                 return HeldProposal{state[0].cast<Objective>(), state[1].cast<Metric>(),
-                                    state[2].cast<Array<double>>(), state[3].cast<Array<double>>()};
+                                    state[2].cast<Array<double>>()};
             }));
-    bind_columns(module);
+
     bind_samples(module);
     bind_passes(module);
 }

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _checks, _core
-from ._data import DataLike, Schema, UncertainData, as_data
+from ._data import DataLike, Schema, UncertainData, arguments, as_data
 from ._frozen import Frozen
 from ._run import running
 from ._tables import object_table
@@ -68,7 +68,7 @@ def fdbscan(
     ----------
     data : UncertainData or (n, d) array
         An object with a missing value is close to no other, and a warning counts such objects.
-    eps : float
+    eps : float or Quantity
         The largest Euclidean distance that counts as close.
     min_samples : int
         How many neighbours, itself included, make an object core.
@@ -90,7 +90,7 @@ def fdbscan(
     array([ 0,  0,  0, -1])
     """
     data = as_data(data, n_threads=n_threads)
-    eps = _checks.number("eps", eps, 0, exclude_low=True)
+    eps = _checks.number("eps", arguments.length(data._schema, "eps", eps), 0, exclude_low=True)
     min_samples = _checks.integer("min_samples", min_samples, 1)
     threshold = _checks.number("threshold", threshold, 0, 1, exclude_low=True)
     _warn_of_missing_values(data)

@@ -102,32 +102,6 @@ def test_sampled_cost_has_an_honest_standard_error():
     assert pickle.loads(pickle.dumps(costs[0])).standard_error == costs[0].standard_error
 
 
-@pytest.mark.parametrize("objective", OBJECTIVES)
-@pytest.mark.parametrize("labels", [None, [0, 1, 1, 0]])
-def test_missing_value_is_its_columns_distribution(objective, labels):
-    points, p = np.array([[0, 1], [2, 5], [4, 9], [3, np.nan]]), np.array([1, 0.5, 0.25, 0.8])
-    spelled_out = reference.Instance(
-        [*points[:3, None], np.array([[3, 1], [3, 5], [3, 9.0]])],
-        [*p[:3, None], 0.8 * p[:3] / 1.75],
-    )
-    centers = [[0, 0], [3, 7]]
-    cost = usc.expected_cost(
-        usc.UncertainData.from_points(points, p), centers, objective, labels=labels
-    )
-    assert cost == pytest.approx(spelled_out.cost(centers, objective, labels))
-
-
-def test_many_missing_values_are_sampled():
-    rng = np.random.default_rng(0)
-    points = rng.normal(size=(400, 3))
-    points[rng.random(points.shape) < 0.2] = np.nan
-    expected = np.where(np.isnan(points), np.nanmean(np.abs(points), axis=0), np.abs(points)).sum()
-    cost = usc.expected_cost(points, np.zeros((1, 3)), "median", metric="manhattan", random_state=0)
-    assert cost.sampled
-    assert cost == pytest.approx(expected, abs=5 * cost.standard_error)
-    assert cost.standard_error < 1e-3 * cost
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -179,12 +179,12 @@ def test_free_k_median_is_proved_in_the_plane(metric):
     assert 0 < result.gap <= 0.02
 
 
-def test_a_budget_that_runs_out_is_reported():
+def test_a_weak_bound_is_not_blamed_on_the_budget():
     points = np.random.default_rng(0).normal(size=(60, 30))
-    with pytest.warns(RuntimeWarning, match="budget ran out before epsilon=0.001"):
+    with pytest.warns(RuntimeWarning, match="epsilon=0.001 was not proved, as no lower bound"):
         result = usc.k_means(points, 4, epsilon=0.001, random_state=0)
     assert result.epsilon_proved is False
-    assert "budget ran out" in repr(result)
+    assert "budget" not in repr(result)
 
 
 def test_assigned_euclidean_k_median_proves_three_in_any_dimension():

@@ -83,12 +83,33 @@ def test_missing_values_and_errors_do_not_depend_on_the_partitions(blobs, cut):
 
 
 def test_a_sampled_cost_has_its_standard_error(blobs, cut):
-    table = blobs[XY].copy()
-    table.loc[:4999, "y"] = np.nan
-    result = usd.k_median(cut(table, 5000), 3, n_init=1, random_state=0)
-    cost = usc.expected_cost(table, result.centers, "median", labels=result.predict(table))
+    columns = {"values": XY, "errors": "{}_error"}
+    result = usd.k_median(
+        cut(blobs, 5000), 3, **columns, metric="chebyshev", n_init=1, random_state=0
+    )
+    data = usc.UncertainData.from_frame(blobs, **columns)
+    cost = usc.expected_cost(
+        data, result.centers, "median", labels=result.predict(data), metric="chebyshev"
+    )
     assert 0 < result.standard_error < 1e-3 * cost
     assert result.cost == pytest.approx(cost, rel=2e-3)
+
+
+@pytest.mark.parametrize("method", [usd.k_means, usd.k_median])
+def test_holes_move_no_center_and_empty_rows_have_none(cut, method):
+    rng = np.random.default_rng(0)
+    truth = np.array([[0, 10, 20.0], [10, 20, 0], [20, 0, 10]])
+    values = truth[rng.integers(3, size=170_000)] + rng.normal(size=(170_000, 3))
+    values[rng.random(values.shape) < 0.5] = values[:100] = np.nan
+    frame = cut(pd.DataFrame(values, columns=["x", "y", "z"]), 100, 60_000)
+    result = method(frame, 3, n_init=1, random_state=0)
+    assert_allclose(result.centers[np.argsort(result.centers[:, 0])], truth, atol=0.03)
+    labels = result.predict(frame).compute().to_numpy()
+    assert_array_equal(labels < 0, np.isnan(values).all(axis=1))
+    assert_array_equal(result.sizes, np.bincount(labels[labels >= 0]))
+    assert result.n_objects == len(values)
+    cost = usc.expected_cost(values, result.centers, result.objective, labels=labels)
+    assert result.cost == pytest.approx(cost)
 
 
 @pytest.mark.parametrize("method", [usd.k_means, usd.k_median])

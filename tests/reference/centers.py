@@ -1,6 +1,6 @@
 """Costs by listing every possible world, and optima by trying every solution."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, product
 
 import numpy as np
@@ -12,14 +12,26 @@ EARTH_RADIUS = 6371.0088
 
 
 def distances(places, centers, metric="euclidean"):
+    """To the nearest place that agrees with each row, whose NaN could be anything."""
     a, b = np.asarray(places, float)[:, None], np.asarray(centers, float)[None]
     if metric != "haversine":
-        order = {"euclidean": 2, "manhattan": 1, "chebyshev": np.inf}[metric]
-        return np.linalg.norm(a - b, order, axis=2)
+        norm = {"euclidean": np.hypot, "manhattan": np.add, "chebyshev": np.maximum}[metric]
+        return norm.reduce(np.abs(np.nan_to_num(a - b)), axis=2)
     a, b = np.radians(a), np.radians(b)
     half = np.sin((a - b) / 2) ** 2
     chord = np.sqrt(half[..., 0] + np.cos(a[..., 0]) * np.cos(b[..., 0]) * half[..., 1])
-    return 2 * EARTH_RADIUS * np.arcsin(np.minimum(chord, 1))
+    north, east = (a - b)[..., 0], (a - b)[..., 1]
+    to_meridian = np.where(
+        np.cos(east) > 0,
+        np.arcsin(np.cos(b[..., 0]) * np.abs(np.sin(east))),
+        np.pi / 2 - np.abs(b[..., 0]),
+    )
+    angle = np.select(
+        [np.isnan(east), np.isnan(north)],
+        [np.abs(np.nan_to_num(north)), to_meridian],
+        2 * np.arcsin(np.minimum(chord, 1)),
+    )
+    return EARTH_RADIUS * angle
 
 
 @dataclass
@@ -41,6 +53,9 @@ class Instance:
 
     @property
     def data(self):
+        if self.metric == "given":
+            weights = np.concatenate(self.weights)
+            return usc.UncertainData.from_distances(self.places, weights, self.owners)
         return usc.UncertainData.from_samples(self.samples, self.weights)
 
     @property
@@ -58,8 +73,14 @@ class Instance:
             return present.max(axis=-1) @ self.chances
         return (present ** (2 if objective == "means" else 1)).sum(axis=-1) @ self.chances
 
+    def table(self, sites):
+        """With the metric "given", the places are rows of distances and sites are columns."""
+        if self.metric == "given":
+            return self.places[:, sites]
+        return distances(self.places, sites, self.metric)
+
     def cost(self, centers, objective, labels=None):
-        table = distances(self.places, centers, self.metric)
+        table = self.table(centers)
         if labels is None:
             return self._cost_of(table.min(axis=1), objective)
         return self._cost_of(
@@ -67,7 +88,7 @@ class Instance:
         )
 
     def optimum(self, sites, k, objective, assigned):
-        table, k = distances(self.places, sites, self.metric), min(k, len(sites))
+        table, k = self.table(sites), min(k, len(sites))
         subsets = np.array(list(combinations(range(len(sites)), k)))
         if not assigned or self.is_points:
             return self._cost_of(table[:, subsets].min(axis=2).T, objective).min()
@@ -92,6 +113,33 @@ def random_instance(seed, metric=None, pdfs=None):
         mass = [1.0, rng.random(), 1e-12 * rng.random(), rng.choice([0, 1, 1e-12, 0.5])][style]
         weights.append(mass * np.diff([0, *np.sort(rng.integers(0, 9, count - 1)), 8]) / 8)
     return Instance(samples, weights, metric)
+
+
+def with_holes(instance, rng):
+    """About a third of the cells missing, but never a whole column."""
+    holes = rng.random(instance.places.shape) < 0.35
+    holes[np.argmax(np.concatenate(instance.weights))] = False
+    return _with_places(instance, np.where(holes, np.nan, instance.places))
+
+
+def with_mixed_magnitudes(instance, rng):
+    """A few cells, or rows, that are vastly larger or smaller than the rest."""
+    n, d = instance.places.shape
+    exponents = rng.choice([-100, -30, 7, 13, 17, 30, 100, 140], 2)
+    factors = 10.0 ** rng.choice([0, 0, 0, 0, 0, *exponents], (n, rng.choice([1, d])))
+    return _with_places(instance, instance.places * factors)
+
+
+def as_any_table(instance, rng):
+    """Distances to a few sites that need not be a metric."""
+    shape = len(instance.places), rng.integers(2, 7)
+    tables = [rng.random(shape), rng.choice([0, 1, 1000.0], shape), rng.lognormal(0, 8, shape)]
+    return _with_places(replace(instance, metric="given"), tables[rng.integers(3)])
+
+
+def _with_places(instance, places):
+    ends = np.cumsum([len(own) for own in instance.samples])
+    return replace(instance, samples=np.split(places, ends[:-1]))
 
 
 def farthest_first(places, k):

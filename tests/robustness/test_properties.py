@@ -47,6 +47,7 @@ runs = st.fixed_dictionaries({"random_state": seeds, "n_threads": st.sampled_fro
 shares = st.sampled_from([0.5, 1e-300, 0.1, 1.0])
 
 EMPTY_COLUMN = "has no value in"
+TOO_WIDE = "squares cannot be compared"
 
 
 def fewer(factor):
@@ -96,7 +97,9 @@ def check_centers(result, data):
     assert result.cost >= 0
     assert (result.standard_error or 0) >= 0
     assert (result.lower_bound or 0) >= 0
-    if result.lower_bound is not None and len(result.centers) <= result.k and not result.sampled:
+    assert_array_equal(result.labels < 0, np.isnan(data.mean).all(axis=1))
+    assert result.sizes.sum() == np.count_nonzero(result.labels >= 0)
+    if result.lower_bound is not None and len(result.centers) <= result.k:
         # Subnormal costs have few digits.
         assert result.lower_bound <= result.cost * (1 + 1e-9) + 1e-308
 
@@ -157,7 +160,7 @@ def test_algorithms_take_any_array_and_leave_it_alone(table, algorithm, layout):
         odd = np.nan_to_num(values).clip(0, 100).astype(layout)
         values = odd.astype(float)
     before = values.copy()
-    with refusals(EMPTY_COLUMN):
+    with refusals(EMPTY_COLUMN, TOO_WIDE):
         expected = algorithm(values, random_state=0).labels
         assert_array_equal(algorithm(odd, random_state=0).labels, expected)
     assert_array_equal(values, before)
@@ -219,14 +222,14 @@ def test_centers(method, space, k, assigned, candidates, certify, run):
     options = {"assigned": assigned, "candidates": candidates, "certify": certify, "n_init": 1}
     if method != "k_means":
         options["metric"] = metric
-    with refusals(EMPTY_COLUMN):
+    with refusals(EMPTY_COLUMN, TOO_WIDE):
         check_centers(getattr(usc, method)(data[:17], k, **options, **run), data[:17])
 
 
 @given(datasets, st.sampled_from([usc.k_means, usc.k_median, usc.k_center]), counts, runs)
 @fewer(4)
 def test_centers_with_defaults(data, method, k, run):
-    with refusals(EMPTY_COLUMN):
+    with refusals(EMPTY_COLUMN, TOO_WIDE):
         check_centers(method(data, k, **run), data)
 
 
@@ -248,11 +251,10 @@ def test_guaranteed_centers(method, space, k, epsilon, run):
 def test_expected_cost(data, objective, far, assigned, run):
     centers = np.r_[np.nan_to_num(data.mean[:2]), np.full((1, data.shape[1]), far)]
     labels = np.arange(len(data)) % len(centers) if assigned else None
-    with refusals(EMPTY_COLUMN):
-        cost = usc.expected_cost(data, centers, objective, labels=labels, n_samples=64, **run)
-        assert cost >= 0
-        assert (cost.standard_error or 0) >= 0
-        assert "nan" not in repr(cost)
+    cost = usc.expected_cost(data, centers, objective, labels=labels, n_samples=64, **run)
+    assert cost >= 0
+    assert (cost.standard_error or 0) >= 0
+    assert "nan" not in repr(cost)
 
 
 @given(datasets, counts, counts, runs)
@@ -290,7 +292,7 @@ def test_estimators(data, name):
     estimator = clone(getattr(estimators, name)())
     small = {"n_clusters": 1, "n_init": 1, "average_dimensions": 1, "max_subspaces": 1000}
     estimator.set_params(**{x: small[x] for x in small.keys() & estimator.get_params().keys()})
-    with refusals(EMPTY_COLUMN):
+    with refusals(EMPTY_COLUMN, TOO_WIDE):
         if name == "UncertainScaler":
             assert_array_equal(np.isnan(estimator.fit_transform(data).mean), np.isnan(data.mean))
         else:
@@ -305,7 +307,7 @@ def test_dask(table, name, partitions, seed):
     frame = pd.DataFrame(np.c_[values, errors], columns=names + [f"{x}_error" for x in names])
     frame = dd.from_pandas(frame, npartitions=partitions)
     k = [2] if name.startswith("k_") else []
-    with refusals(EMPTY_COLUMN):
+    with refusals(EMPTY_COLUMN, TOO_WIDE):
         result = getattr(usc_dask, name)(frame, *k, names, "{}_error", random_state=seed)
         assert not re.search(r"\bnan\b", repr(result))
         labels = usc_dask.predict(result, frame).compute()
@@ -317,7 +319,7 @@ def test_dask(table, name, partitions, seed):
 @fewer(20)
 def test_plots_and_frames(data, name):
     ax = Figure().subplots()
-    with refusals(EMPTY_COLUMN, "has no clusters"):
+    with refusals(EMPTY_COLUMN, TOO_WIDE, "has no clusters"):
         if name in ("centers", "cost_curve"):
             result = usc.k_means(data, 2, random_state=0)
         else:

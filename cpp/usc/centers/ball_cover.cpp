@@ -10,7 +10,7 @@ Cloud atoms_beyond(const Cloud& cloud, const Column& weights, const Column& dist
     for (size_t atom = 0; atom < cloud.atoms(); ++atom) {
         if (distances[atom] > radius && weights[atom] > 0) atoms.push_back(atom);
     }
-    Cloud far(cloud.metric(), cloud.dimensions(), numbers_below(atoms.size() + 1), false);
+    Cloud far(cloud.geometry(), cloud.dimensions(), numbers_below(atoms.size() + 1), false);
     std::vector<double> place(cloud.dimensions());
     for (size_t i = 0; i < atoms.size(); ++i) {
         cloud.get(atoms[i], place.data());

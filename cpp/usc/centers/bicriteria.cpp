@@ -1,7 +1,9 @@
+#include <cfloat>
 #include <numeric>
 
 #include "usc/centers/ball_cover.hpp"
 #include "usc/centers/expected_max.hpp"
+#include "usc/centers/guaranteed.hpp"
 #include "usc/centers/instance.hpp"
 #include "usc/centers/max_bound.hpp"
 
@@ -36,7 +38,7 @@ class GreedyCover {
         const CostTable all = distance_table(cloud_, sites_.places);
         // Without the least distance, radii shrink until the arithmetic ends.
         const double least =
-            affordable(cloud_) ? distance_range(all, hazards_, run_).first : 1e-160;
+            affordable(cloud_) ? distance_range(all, hazards_, run_).first : DBL_MIN;
         double radius = *std::max_element(distances_.begin(), distances_.end());
         while (radius > 0) {
             radius = radius > least ? radius / ratio : 0.0;
@@ -93,11 +95,12 @@ class GreedyCover {
 
     // The sites nearest to some uncovered atoms.
     Sites shortlist(const Cloud& bare) {
-        if (!finder_) finder_.emplace(cloud_.metric(), sites_);
+        if (!finder_) finder_.emplace(cloud_.geometry(), sites_);
         constexpr size_t count = 24;
         spent_ += static_cast<double>(count * sites_.size() * (cloud_.dimensions() + 10));
         return finder_->around(
-            atom_sites(bare, draw_weighted(bare.weights().data(), bare.atoms(), count, random_))
+            atom_sites(bare, draw_weighted(bare.weights().data(), bare.atoms(), count, random_),
+                       choice_.centers.places)
                 .places,
             1, run_);
     }
@@ -120,8 +123,7 @@ class GreedyCover {
 }  // namespace
 
 Fit k_center_bicriteria(const Objects& objects, const Request& request, Run& run) {
-    const MissingValues missing(objects, run);
-    const Instance instance(objects, missing, request, Objective::center, run);
+    const Instance instance(objects, request, Objective::center, run);
     const MaxProblem problem{instance.cloud(), instance.candidates(), instance.k()};
     const double epsilon = *request.epsilon;
     // Run to its end, the cover takes nearly every point. From a good start, a few more centers
@@ -132,7 +134,7 @@ Fit k_center_bicriteria(const Objects& objects, const Request& request, Run& run
     const double factor =
         problem.cloud.atoms() > problem.cloud.objects() ? independence_factor : 1.0;
     const bool complete = GreedyCover(problem, choice, enough, run).complete(1 + epsilon / factor);
-    Fit fit = instance.finish(choice, bound, 0);
+    Fit fit = instance.finish(choice, Bound{bound}, 0);
     if (choice.cost <= enough) {
         fit.guarantee = 1 + epsilon;
     } else if (complete) {
@@ -141,6 +143,9 @@ Fit k_center_bicriteria(const Objects& objects, const Request& request, Run& run
         fit.guarantee = choice.cost / bound;
     }
     fit.epsilon_proved = fit.guarantee && *fit.guarantee <= factor + epsilon;
+    // Only its budget keeps the cover from completing.
+    if (fit.obstacle != Obstacle::range)
+        fit.obstacle = *fit.epsilon_proved ? Obstacle::none : Obstacle::budget;
     return fit;
 }
 

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "usc/centers/guaranteed.hpp"
 #include "usc/centers/instance.hpp"
 #include "usc/centers/max_bound.hpp"
 #include "usc/centers/max_objective.hpp"
@@ -41,32 +42,35 @@ MeansFit best_means(MatrixView points, const double* weights, const Request& req
 }
 
 // Assigned k-means is k-means on the centroids, and needs no copy of them.
-Fit means_of_centroids(const Objects& objects, const MissingValues& missing, const Request& request,
-                       Run& run) {
-    const Centroids centroids(objects, missing, run);
-    MeansFit best = best_means(centroids.means(), objects.presence, request, run);
+Fit means_of_centroids(const Objects& objects, const Request& request, Run& run) {
+    MeansFit best = best_means(objects.mean, objects.presence, request, run);
     Fit fit;
     fit.centers = std::move(best.centers);
     repeat_rows(fit.centers, request.k);
     fit.labels = std::move(best.labels);
-    fit.cost.value = best.cost + centroids.scatter();
-    fit.stand_ins = missing.column_means(objects, run);
+    fit.cost.value = best.cost + scatter_of(objects, run);
+    if (!best.resolved) {
+        fit.cost = expected_cost(objects, request.metric, fit.centers.view(), fit.labels.data(),
+                                 Objective::means, 0, run);
+        if (fit.cost.value > (1 + 1e-9) * (best.cost + scatter_of(objects, run))) refuse_range();
+    }
     return fit;
 }
 
-Fit solve_sums(const Objects& objects, const MissingValues& missing, const Request& request,
-               Objective objective, Run& run) {
-    const Instance instance(objects, missing, request, objective, run);
+Fit solve_sums(const Objects& objects, const Request& request, Objective objective, Run& run) {
+    const Instance instance(objects, request, objective, run);
     const Cloud& cloud = instance.cloud();
     const SumProblem problem{cloud, instance.candidates(), instance.k(), squarings_of(objective)};
     const bool certify = request.certify || request.epsilon;
     if (const auto all = instance.everywhere()) {
         const double cost = assign(cloud, all->places, problem.shape(), run).total;
-        return instance.finish(
-            {*all, cost}, certify ? std::optional(cost * (1 - 1e-12)) : std::nullopt, request.k);
+        return instance.finish({*all, cost},
+                               certify ? std::optional(Bound{cost * (1 - 1e-12)}) : std::nullopt,
+                               request.k);
     }
     Choice best;
-    if (objective == Objective::means && !problem.candidates) {
+    // Objects stay whole only if uneven holes keep their means from standing for them.
+    if (objective == Objective::means && !problem.candidates && !cloud.grouped()) {
         MeansFit fit = best_means(cloud.places(run).view(), cloud.weights().data(), request, run);
         best = {Sites::anywhere(std::move(fit.centers)), fit.cost};
     } else {
@@ -79,11 +83,10 @@ Fit solve_sums(const Objects& objects, const MissingValues& missing, const Reque
 
 // Where errors swamp the clusters, or probabilities are tiny, k-means centers are about the best
 // for k-center too. Returns those of `k_means` if the cloud cannot rule them out.
-std::optional<Choice> rival_means(const Objects& objects, const MissingValues& missing,
-                                  const Instance& instance, const Request& request, double cost,
-                                  Run& whole) {
+std::optional<Choice> rival_means(const Objects& objects, const Instance& instance,
+                                  const Request& request, double cost, Run& whole) {
     Run run = step_of(whole);
-    const Centroids centroids(objects, missing, run);
+
     MaxObjective objective(instance.cloud(), run);
     const auto close = [&](const MeansFit& fit) -> std::optional<Choice> {
         Choice choice =
@@ -93,28 +96,20 @@ std::optional<Choice> rival_means(const Objects& objects, const MissingValues& m
     };
     Request once = request, usual = request;
     once.starts = 1, usual.starts = 0;
-    if (!close(best_means(centroids.means(), objects.presence, once, run))) return std::nullopt;
-    return close(best_means(centroids.means(), objects.presence, usual, run));
+    if (!close(best_means(objects.mean, objects.presence, once, run))) return std::nullopt;
+    return close(best_means(objects.mean, objects.presence, usual, run));
 }
-
-}  // namespace
 
 Fit k_means(const Objects& objects, const Request& request, Run& run) {
-    if (request.placement == Placement::anywhere && !request.certify && !request.epsilon) {
-        const MissingValues missing(objects, run, MissingValues::Detail::moments);
-        if (request.assigned || request.k == 1 || (objects.precise() && !missing.any()))
-            return means_of_centroids(objects, missing, request, run);
-    }
-    return solve_sums(objects, MissingValues(objects, run), request, Objective::means, run);
-}
-
-Fit k_median(const Objects& objects, const Request& request, Run& run) {
-    return solve_sums(objects, MissingValues(objects, run), request, Objective::median, run);
+    if (request.placement == Placement::anywhere && !request.certify && !request.epsilon &&
+        (request.assigned || request.k == 1 || objects.precise()) &&
+        !has_uneven_holes(objects, run))
+        return means_of_centroids(objects, request, run);
+    return solve_sums(objects, request, Objective::means, run);
 }
 
 Fit k_center(const Objects& objects, const Request& request, Run& run) {
-    const MissingValues missing(objects, run);
-    const Instance instance(objects, missing, request, Objective::center, run);
+    const Instance instance(objects, request, Objective::center, run);
     const MaxProblem problem{instance.cloud(), instance.candidates(), instance.k()};
     Choice best;
     std::optional<Choice> rival;
@@ -129,15 +124,33 @@ Fit k_center(const Objects& objects, const Request& request, Run& run) {
         if (const auto larger = revise ? instance.larger_sample() : std::nullopt)
             best = MaxObjective(problem.cloud, run).evaluate(revise_on(*larger, best.centers, run));
         if (!problem.candidates && request.metric == Metric::euclidean && best.cost > 0)
-            rival = rival_means(objects, missing, instance, request, best.cost, run);
+            rival = rival_means(objects, instance, request, best.cost, run);
     }
     const auto bound =
-        request.certify ? std::optional(bound_max(problem, best, run)) : std::nullopt;
+        request.certify ? std::optional(Bound{bound_max(problem, best, run)}) : std::nullopt;
     Fit fit = instance.finish(best, bound, request.k);
     if (!rival) return fit;
     // Sampled costs use the same draws, so their difference is much surer than either.
     Fit other = instance.finish(std::move(*rival), bound, request.k);
     return other.cost.value < fit.cost.value ? std::move(other) : std::move(fit);
+}
+
+}  // namespace
+
+Fit solve(Method method, const Objects& all, const Request& request, Run& run) {
+    const MeasuredObjects measured(all, run);
+    const Objects& objects = measured.objects();
+    Fit fit = method == Method::k_means    ? k_means(objects, request, run)
+              : method == Method::k_median ? solve_sums(objects, request, Objective::median, run)
+              : method == Method::k_center ? k_center(objects, request, run)
+              : method == Method::k_center_bicriteria
+                  ? k_center_bicriteria(objects, request, run)
+                  : k_center_constant_factor(objects, request, run);
+    fit.labels = measured.restore_labels(std::move(fit.labels));
+    if (request.placement == Placement::locations) {
+        for (std::int64_t& index : fit.center_indices) index = measured.restore_location(index);
+    }
+    return fit;
 }
 
 }  // namespace usc::centers

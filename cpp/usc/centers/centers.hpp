@@ -25,33 +25,45 @@ struct Request {
     std::optional<double> epsilon;
 };
 
+/// Why the ratio that an epsilon asked for was not proved.
+enum class Obstacle {
+    none,
+    budget,      ///< The work allowed was spent.
+    weak_bound,  ///< The bounds that apply had nothing more to give.
+    sampling,    ///< The allowance for sampling the pdfs is too large.
+    not_metric,  ///< The distances break the triangle inequality.
+    range,  ///< A float cannot hold the cost, so nothing is known about its ratio to any other.
+};
+
 struct Fit {
     Matrix centers;
     /// Rows of the candidates or of the locations; empty if centers may be anywhere.
     std::vector<std::int64_t> center_indices;
+    /// -1 for an object with nothing measured.
     Labels labels;
     Cost cost;
     /// No k centers cost less. If the data was sampled, it allows three standard errors for that.
     std::optional<double> lower_bound;
     /// A factor that the method proves without a bound: cost <= guarantee * the best with k.
     std::optional<double> guarantee;
-    /// Whether the ratio that an epsilon asked for was proved within the budget.
+    /// Whether the ratio that an epsilon asked for was proved.
     std::optional<bool> epsilon_proved;
+    Obstacle obstacle = Obstacle::none;
     /// Whether the centers were chosen, and any bound found, on a sample of the pdfs.
     bool solved_on_sample = false;
-    /// What `label_objects` needs for missing values.
-    Matrix stand_ins;
 };
 
-Fit k_means(const Objects& objects, const Request& request, Run& run);
-Fit k_median(const Objects& objects, const Request& request, Run& run);
-Fit k_center(const Objects& objects, const Request& request, Run& run);
+enum class Method {
+    k_means,
+    k_median,
+    k_center,
+    // These two are unassigned, take their centers from a list, and need an epsilon.
+    /// More than k centers, at 1 + epsilon times the best cost of k (1.582 + epsilon for pdfs).
+    k_center_bicriteria,
+    /// At most 2k centers, at 12 + epsilon times the best cost of k.
+    k_center_constant_factor,
+};
 
-// These two are unassigned, take their centers from a list, and need an epsilon.
-
-/// More than k centers, at 1 + epsilon times the best cost of k (1.582 + epsilon for pdfs).
-Fit k_center_bicriteria(const Objects& objects, const Request& request, Run& run);
-/// At most 2k centers, at 12 + epsilon times the best cost of k.
-Fit k_center_constant_factor(const Objects& objects, const Request& request, Run& run);
+Fit solve(Method method, const Objects& objects, const Request& request, Run& run);
 
 }  // namespace usc::centers

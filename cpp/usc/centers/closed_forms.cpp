@@ -25,6 +25,7 @@ double manhattan(const Objects& objects, size_t i, const double* center) {
     const Densities& pdfs = objects.densities;
     double sum = 0;
     for (size_t j = 0; j < objects.dimensions(); ++j) {
+        if (std::isnan(objects.mean(i, j))) continue;
         const double gap = center[j] - pdfs.location(i, j),
                      to_mean = center[j] - objects.mean(i, j);
         sum += gap >= 0 ? to_mean + 2 * overshoot(pdfs.above(i, j), gap, pdfs.uniform[j])
@@ -51,14 +52,14 @@ class GaussianDistance {
         const size_t d = gaps_.size();
         double unit = 0;
         for (size_t j = 0; j < d; ++j) {
-            gaps_[j] = objects_.mean(i, j) - center[j];
-            unit = std::max({unit, std::abs(gaps_[j]), objects_.std(i, j)});
+            gaps_[j] = zero_if_nan(objects_.mean(i, j) - center[j]);
+            unit = std::max({unit, std::abs(gaps_[j]), deviation(i, j)});
         }
         if (unit == 0) return 0;
         double mean_square = 0;
         for (size_t j = 0; j < d; ++j) {
             gaps_[j] /= unit;
-            variances_[j] = (objects_.std(i, j) / unit) * (objects_.std(i, j) / unit);
+            variances_[j] = (deviation(i, j) / unit) * (deviation(i, j) / unit);
             mean_square += gaps_[j] * gaps_[j] + variances_[j];
         }
         if (objects_.densities.factors) rotate_to_principal_axes(i, unit);
@@ -77,6 +78,8 @@ class GaussianDistance {
   private:
     static constexpr double first_node = -5.2, step = 0.4;
     static constexpr size_t node_count = 72, batch = 4;
+
+    double deviation(size_t i, size_t j) const { return zero_if_nan(objects_.std(i, j)); }
 
     // M at a few points side by side. A run of columns shares one division: each factor is below
     // 1e11, so their common denominator cannot overflow.
@@ -114,7 +117,7 @@ class GaussianDistance {
         for (size_t a = 0; a < d; ++a) {
             for (size_t b = 0; b < d; ++b) {
                 covariance(a, b) =
-                    (objects_.std(i, a) / unit) * (objects_.std(i, b) / unit) *
+                    (deviation(i, a) / unit) * (deviation(i, b) / unit) *
                     std::inner_product(factor + a * d, factor + (a + 1) * d, factor + b * d, 0.0);
             }
         }
@@ -156,39 +159,42 @@ std::optional<double> exact_distance_sum(const Objects& objects, Metric metric, 
     return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
-Labels fourth_power_labels(const Objects& objects, const Space& space, const Matrix& centers,
-                           Run& run) {
+bool has_fourth_powers(const Objects& objects, const Space& space) {
+    return space.metric() == Metric::euclidean && !space.geometry().wide && !objects.discrete() &&
+           objects.densities.symmetric() && !objects.densities.factors;
+}
+
+void fourth_powers(const Objects& objects, size_t i, const Space& space, const Matrix& centers,
+                   std::vector<double>& scratch, double* out) {
     const size_t d = objects.dimensions();
-    auto labels = large_vector<Labels>(objects.size());
-    parallel_blocks(
-        run, objects.size(), block_size(centers.rows * d), [&](size_t begin, size_t end, size_t) {
-            std::vector<double> mean(d), variances(d);
-            for (size_t i = begin; i < end; ++i) {
-                space.embed(objects.mean.row(i), mean.data());
-                for (size_t j = 0; j < d; ++j)
-                    variances[j] = std::pow(space.embed_cost(objects.std(i, j), 0), 2);
-                const double variance = std::accumulate(variances.begin(), variances.end(), 0.0);
-                double least = HUGE_VAL;
-                for (size_t c = 0; c < centers.rows; ++c) {
-                    double squares = 0, along = 0;
-                    for (size_t j = 0; j < d; ++j) {
-                        const double square = (mean[j] - centers(c, j)) * (mean[j] - centers(c, j));
-                        squares += square;
-                        along += square * variances[j];
-                    }
-                    // Terms that are the same for every center are left out.
-                    const double power = squares * (squares + 2 * variance) + 4 * along;
-                    if (power < least) least = power, labels[i] = static_cast<std::int64_t>(c);
-                }
-            }
-        });
-    return labels;
+    scratch.resize(2 * d);
+    double *mean = scratch.data(), *variances = mean + d;
+    space.embed(objects.mean.row(i), mean);
+    double variance = 0, of_squares = 0;
+    for (size_t j = 0; j < d; ++j) {
+        variances[j] = std::pow(space.embed_cost(zero_if_nan(objects.std(i, j)), 0), 2);
+        variance += variances[j];
+        // The variance of a squared error.
+        of_squares += (objects.densities.uniform[j] ? 0.8 : 2.0) * variances[j] * variances[j];
+    }
+    const bool holes = space.geometry().holes;
+    for (size_t c = 0; c < centers.rows; ++c) {
+        double squares = 0, along = 0;
+        for (size_t j = 0; j < d; ++j) {
+            const double gap =
+                holes ? zero_if_nan(mean[j] - centers(c, j)) : mean[j] - centers(c, j);
+            squares += gap * gap;
+            along += gap * gap * variances[j];
+        }
+        out[c] =
+            squares * (squares + 2 * variance) + 4 * along + (variance * variance + of_squares);
+    }
 }
 
 void label_clear_cases(const Objects& objects, size_t begin, size_t end, const Space& space,
                        const Matrix& centers, double margin, std::int64_t* labels) {
     const size_t count = end - begin, d = objects.dimensions();
-    Cloud means(space.metric(), d, numbers_below(count + 1), false);
+    Cloud means(space.geometry(), d, numbers_below(count + 1), false);
     std::vector<double> place(d), nearest(count, HUGE_VAL), second = nearest;
     for (size_t i = 0; i < count; ++i) {
         space.embed(objects.mean.row(begin + i), place.data());
@@ -209,12 +215,12 @@ void label_clear_cases(const Objects& objects, size_t begin, size_t end, const S
     for (size_t i = 0; i < count; ++i) {
         double sum = 0;
         for (size_t j = 0; j < d; ++j) {
-            const double error = objects.std(begin + i, j) * per_unit;
+            const double error = zero_if_nan(objects.std(begin + i, j)) * per_unit;
             sum += manhattan ? error : error * error;
         }
-        // A missing value makes this NaN, and so the case unclear.
+
         const double worst = nearest[i] + margin * (manhattan ? sum : std::sqrt(sum));
-        if (!(worst + 1e-9 < second[i])) labels[begin + i] = -1;
+        if (!(worst * (1 + 1e-9) < second[i])) labels[begin + i] = -1;
     }
 }
 

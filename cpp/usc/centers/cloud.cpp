@@ -1,6 +1,8 @@
 #include "usc/centers/cloud.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cfloat>
 #include <numeric>
 
 #include "usc/support/sum.hpp"
@@ -12,6 +14,47 @@ using simd::site_tile;
 using simd::SiteKernels;
 
 constexpr size_t chunk = 256;
+
+// The length of the vector whose parts are `gap(j)`; on the sphere, the angle that it spans.
+template <class Gap>
+double norm(Metric metric, size_t dimensions, Gap gap) {
+    const auto fold = [&](auto add) {
+        double sum = 0;
+        for (size_t j = 0; j < dimensions; ++j) sum = add(sum, gap(j));
+        return sum;
+    };
+    if (metric == Metric::manhattan)
+        return fold([](double sum, double part) { return sum + std::abs(part); });
+    if (metric == Metric::chebyshev)
+        return fold([](double sum, double part) { return std::max(sum, std::abs(part)); });
+    const double chord = std::sqrt(fold([](double sum, double part) { return sum + part * part; }));
+    return metric == Metric::euclidean ? chord : 2 * std::asin(std::min(1.0, chord / 2));
+}
+
+// The site less the nearest place on the sphere where the atom may be.
+std::array<double, 3> sphere_gaps(const Cloud& cloud, size_t atom, const double* site) {
+    std::array<double, 3> place{cloud.at(atom, 0), cloud.at(atom, 1), cloud.at(atom, 2)};
+    if (cloud.holes()) fill_holes(Metric::haversine, 3, site, place.data());
+    return {site[0] - place[0], site[1] - place[1], site[2] - place[2]};
+}
+
+// Adds `weight` times the gradient of a norm, whose value is `length`, at the vector `gap(j)`.
+template <class Gap>
+void add_norm_gradient(Metric metric, size_t dimensions, Gap gap, double length, double weight,
+                       double* gradient) {
+    if (metric == Metric::euclidean) {
+        const double factor = weight / length;
+        for (size_t j = 0; j < dimensions; ++j) gradient[j] += factor * gap(j);
+    } else if (metric == Metric::manhattan) {
+        for (size_t j = 0; j < dimensions; ++j)
+            gradient[j] += weight * ((gap(j) > 0) - (gap(j) < 0));
+    } else {
+        size_t widest = 0;
+        for (size_t j = 1; j < dimensions; ++j)
+            widest = std::abs(gap(j)) > std::abs(gap(widest)) ? j : widest;
+        gradient[widest] += std::copysign(weight, gap(widest));
+    }
+}
 
 // Gives each of `count` items the center for which `costs(center, first, last, out)` is least.
 template <class Costs>
@@ -39,8 +82,10 @@ void cheapest(size_t count, size_t work, const Matrix& centers, Labels& labels, 
 
 }  // namespace
 
-Cloud::Cloud(Metric metric, size_t dimensions, std::vector<size_t> offsets, bool assigned)
-    : metric_(metric),
+Cloud::Cloud(Geometry geometry, size_t dimensions, std::vector<size_t> offsets, bool assigned)
+    : metric_(geometry.metric),
+      holes_(geometry.holes),
+      wide_(geometry.wide),
       dimensions_(dimensions),
       assigned_(assigned),
       offsets_(std::move(offsets)),
@@ -50,8 +95,8 @@ Cloud::Cloud(Metric metric, size_t dimensions, std::vector<size_t> offsets, bool
         std::fill_n(&tiles_[index(padded(atoms()) - site_tile, 0)], site_tile * dimensions, 0.0);
 }
 
-Cloud::Cloud(Metric metric, MatrixView places, const double* weights)
-    : Cloud(metric, places.columns, numbers_below(places.rows + 1), false) {
+Cloud::Cloud(Geometry geometry, MatrixView places, const double* weights)
+    : Cloud(geometry, places.columns, numbers_below(places.rows + 1), false) {
     for (size_t i = 0; i < places.rows; ++i) set(i, places.row(i), weights ? weights[i] : 1.0);
 }
 
@@ -60,6 +105,13 @@ Column Cloud::client_masses() const {
     auto masses = large_vector<Column>(padded(objects()));
     for (size_t i = 0; i < objects(); ++i) masses[i] = mass(i);
     return masses;
+}
+
+bool Cloud::complete(size_t atom) const {
+    for (size_t j = 0; holes_ && j < dimensions_; ++j) {
+        if (std::isnan(at(atom, j))) return false;
+    }
+    return true;
 }
 
 void Cloud::get(size_t atom, double* place) const {
@@ -80,10 +132,12 @@ Box Cloud::bounds() const {
         if (weights_[atom] == 0) continue;
         for (size_t j = 0; j < dimensions_; ++j) box.include(j, at(atom, j));
     }
-    if (box.low[0] > box.high[0]) box.low = box.high = std::vector(dimensions_, 0.0);
+    for (size_t j = 0; j < dimensions_; ++j) {
+        if (box.low[j] > box.high[j]) box.low[j] = box.high[j] = 0;
+    }
     if (metric_ != Metric::haversine) return box;
     // Within a hemisphere, best centers are weighted means of atoms, stretched to unit length.
-    double pole[3], shortest = 1;
+    double pole[3], shortest = holes_ ? 0 : 1;
     enclosing_ball(metric_, box, pole);
     for (size_t atom = 0; atom < atoms(); ++atom) {
         const double height = at(atom, 0) * pole[0] + at(atom, 1) * pole[1] + at(atom, 2) * pole[2];
@@ -103,13 +157,31 @@ Box Cloud::bounds() const {
 Cloud Cloud::subset(const std::vector<size_t>& chosen, const std::vector<double>& factors) const {
     std::vector<size_t> offsets{0};
     for (const size_t i : chosen) offsets.push_back(offsets.back() + end(i) - begin(i));
-    Cloud part(metric_, dimensions_, std::move(offsets), assigned_);
+    Cloud part(geometry(), dimensions_, std::move(offsets), assigned_);
     std::vector<double> place(dimensions_);
     for (size_t s = 0, slot = 0; s < chosen.size(); ++s) {
         for (size_t atom = begin(chosen[s]); atom < end(chosen[s]); ++atom) {
             get(atom, place.data());
             part.set(slot++, place.data(), weights_[atom] * factors[s]);
         }
+    }
+    return part;
+}
+
+std::optional<Cloud> Cloud::complete_atoms() const {
+    std::vector<size_t> kept, offsets{0};
+    for (size_t i = 0; i < objects(); ++i) {
+        for (size_t atom = begin(i); atom < end(i); ++atom) {
+            if (weights_[atom] > 0 && complete(atom)) kept.push_back(atom);
+        }
+        if (kept.size() > offsets.back()) offsets.push_back(kept.size());
+    }
+    if (kept.empty()) return std::nullopt;
+    Cloud part({metric_, false, wide_}, dimensions_, std::move(offsets), assigned_);
+    std::vector<double> place(dimensions_);
+    for (size_t slot = 0; slot < kept.size(); ++slot) {
+        get(kept[slot], place.data());
+        part.set(slot, place.data(), weights_[kept[slot]]);
     }
     return part;
 }
@@ -126,17 +198,20 @@ size_t Cloud::site_work() const {
 double Cloud::distance(size_t atom, const double* site) const {
     if (metric_ == Metric::given) return at(atom, static_cast<size_t>(*site));
     const double* x = &tiles_[index(atom, 0)];
-    const auto fold = [&](auto add) {
-        double sum = 0;
-        for (size_t j = 0; j < dimensions_; ++j) sum = add(sum, x[j * site_tile] - site[j]);
-        return sum;
-    };
-    if (metric_ == Metric::manhattan)
-        return fold([](double sum, double gap) { return sum + std::abs(gap); });
-    if (metric_ == Metric::chebyshev)
-        return fold([](double sum, double gap) { return std::max(sum, std::abs(gap)); });
-    const double chord = std::sqrt(fold([](double sum, double gap) { return sum + gap * gap; }));
-    return metric_ == Metric::euclidean ? chord : 2 * std::asin(std::min(1.0, chord / 2));
+    if (holes_ || wide_) return partial_distance(atom, site);
+    return norm(metric_, dimensions_, [&](size_t j) { return x[j * site_tile] - site[j]; });
+}
+
+double Cloud::partial_distance(size_t atom, const double* site) const {
+    if (metric_ == Metric::haversine) {
+        const auto gaps = sphere_gaps(*this, atom, site);
+        return norm(metric_, 3, [&](size_t j) { return gaps[j]; });
+    }
+    const double* x = &tiles_[index(atom, 0)];
+    const auto gap = [&](size_t j) { return zero_if_nan(x[j * site_tile] - site[j]); };
+    if (!wide_ || metric_ != Metric::euclidean) return norm(metric_, dimensions_, gap);
+    const double unit = std::max(norm(Metric::chebyshev, dimensions_, gap), DBL_MIN);
+    return unit * norm(metric_, dimensions_, [&](size_t j) { return gap(j) / unit; });
 }
 
 void Cloud::distances(const double* site, size_t first, size_t count, double* out) const {
@@ -146,8 +221,12 @@ void Cloud::distances(const double* site, size_t first, size_t count, double* ou
         return;
     }
     const auto& kernels = site_kernels();
-    const SiteKernels::Distances by_metric[] = {kernels.euclidean, kernels.manhattan,
-                                                kernels.chebyshev, kernels.great_circle};
+    const SiteKernels::Distances by_metric[] = {
+        wide_    ? kernels.scaled_euclidean
+        : holes_ ? kernels.partial_euclidean
+                 : kernels.euclidean,
+        holes_ ? kernels.partial_manhattan : kernels.manhattan, kernels.chebyshev,
+        holes_ ? kernels.partial_great_circle : kernels.great_circle};
     by_metric[static_cast<size_t>(metric_)](tiles_.data() + first * dimensions_, count, dimensions_,
                                             site, out);
 }
@@ -156,22 +235,18 @@ void Cloud::add_gradient(size_t atom, const double* site, double distance, doubl
                          double* gradient) const {
     const double* x = &tiles_[index(atom, 0)];
     const auto gap = [&](size_t j) { return site[j] - x[j * site_tile]; };
-    if (metric_ == Metric::euclidean) {
-        const double factor = weight / distance;
-        for (size_t j = 0; j < dimensions_; ++j) gradient[j] += factor * gap(j);
-    } else if (metric_ == Metric::manhattan) {
-        for (size_t j = 0; j < dimensions_; ++j)
-            gradient[j] += weight * ((gap(j) > 0) - (gap(j) < 0));
-    } else if (metric_ == Metric::chebyshev) {
-        size_t widest = 0;
-        for (size_t j = 1; j < dimensions_; ++j)
-            widest = std::abs(gap(j)) > std::abs(gap(widest)) ? j : widest;
-        gradient[widest] += std::copysign(weight, gap(widest));
+    if (metric_ != Metric::haversine && !holes_) {
+        add_norm_gradient(metric_, dimensions_, gap, distance, weight, gradient);
+    } else if (metric_ != Metric::haversine) {
+        add_norm_gradient(
+            metric_, dimensions_, [&](size_t j) { return zero_if_nan(gap(j)); }, distance, weight,
+            gradient);
     } else {
-        const double radial = gap(0) * site[0] + gap(1) * site[1] + gap(2) * site[2];
+        const auto gaps = sphere_gaps(*this, atom, site);
+        const double radial = gaps[0] * site[0] + gaps[1] * site[1] + gaps[2] * site[2];
         double tangent[3], squares = 0;
         for (size_t j = 0; j < 3; ++j) {
-            tangent[j] = gap(j) - radial * site[j];
+            tangent[j] = gaps[j] - radial * site[j];
             squares += tangent[j] * tangent[j];
         }
         const double factor = squares > 0 ? weight / std::sqrt(squares) : 0.0;
@@ -179,7 +254,28 @@ void Cloud::add_gradient(size_t atom, const double* site, double distance, doubl
     }
 }
 
+void Cloud::power_means(const double* site, unsigned squarings, size_t first, size_t last,
+                        double* out) const {
+    std::fill_n(out, padded(last - first), 0.0);
+    const size_t from = first_atom(first) / site_tile * site_tile;
+    Column reached(padded(first_atom(last) - from));
+    distances(site, from, reached.size(), reached.data());
+    for (size_t i = first; i < last; ++i) {
+        double unit = DBL_MIN, sum = 0;
+        for (size_t atom = first_atom(i); atom < first_atom(i + 1); ++atom)
+            unit = weights_[atom] > 0 ? std::max(unit, reached[atom - from]) : unit;
+        for (size_t atom = first_atom(i); atom < first_atom(i + 1); ++atom) {
+            double power = std::min(1.0, reached[atom - from] / unit);
+            for (unsigned s = 0; s < squarings; ++s) power *= power;
+            sum += weights_[atom] * power;
+        }
+        for (unsigned s = 0; s < squarings; ++s) sum = std::sqrt(sum);
+        out[i - first] = unit * sum;
+    }
+}
+
 void Cloud::costs(const double* site, Shape shape, size_t first, size_t last, double* out) const {
+    if (wide_ && shape.ranking) return power_means(site, shape.squarings, first, last, out);
     const auto& kernels = site_kernels();
     const auto atom_costs = [&](size_t from, size_t to, double* values) {
         distances(site, from, padded(to - from), values);
@@ -216,6 +312,22 @@ Assignment assign(const Cloud& cloud, const Matrix& centers, Shape shape, Run& r
     result.total = parallel_sum(run, result.costs.size(), block_size(1),
                                 [&](size_t i) { return result.costs[i]; });
     return result;
+}
+
+std::optional<double> giant_level(const Column& costs, size_t clients) {
+    // Ordinary tails keep the mean within a few times the lower quartile.
+    constexpr double factor = 100;
+    const size_t probes = std::min<size_t>(clients, 64);
+    std::vector<double> sample;
+    for (size_t p = 0; p < probes; ++p) {
+        if (const double cost = costs[p * clients / probes]; cost > 0) sample.push_back(cost);
+    }
+    if (sample.empty()) return std::nullopt;
+    const auto quartile = sample.begin() + static_cast<std::ptrdiff_t>(sample.size() / 4);
+    std::nth_element(sample.begin(), quartile, sample.end());
+    const double level = factor * *quartile;
+    const double total = std::accumulate(costs.begin(), costs.end(), 0.0);
+    return total > level * static_cast<double>(clients) ? std::optional(level) : std::nullopt;
 }
 
 Reach reach(const Cloud& cloud, const Matrix& centers, const std::int64_t* object_labels,

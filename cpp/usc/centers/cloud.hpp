@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <vector>
 
+#include "usc/centers/missing.hpp"
 #include "usc/centers/space.hpp"
 #include "usc/simd/dispatch.hpp"
 #include "usc/simd/sites.hpp"
@@ -25,6 +27,8 @@ struct Shape {
     unsigned squarings = 0;
     double slack = 0;
     double scale = 1;
+    /// Whether only the order of each client's costs matters, so that a root may be taken.
+    bool ranking = false;
 };
 
 /// Embedded atoms with probabilities, grouped into independent objects: what every solver works on.
@@ -33,11 +37,13 @@ struct Shape {
 class Cloud {
   public:
     /// Object i owns the atoms from `offsets[i]` up to `offsets[i + 1]`, which must all be `set`.
-    Cloud(Metric metric, size_t dimensions, std::vector<size_t> offsets, bool assigned);
+    Cloud(Geometry geometry, size_t dimensions, std::vector<size_t> offsets, bool assigned);
     /// An object at each row.
-    Cloud(Metric metric, MatrixView places, const double* weights);
+    Cloud(Geometry geometry, MatrixView places, const double* weights);
 
+    Geometry geometry() const { return {metric_, holes_, wide_}; }
     Metric metric() const { return metric_; }
+    bool holes() const { return holes_; }
     size_t dimensions() const { return dimensions_; }
     size_t center_width() const { return metric_ == Metric::given ? 1 : dimensions_; }
     size_t atoms() const { return offsets_.back(); }
@@ -56,20 +62,27 @@ class Cloud {
     Column client_masses() const;
 
     const Column& weights() const { return weights_; }
-    double at(size_t atom, size_t j) const { return tiles_[index(atom, j)]; }
+    /// An atom's coordinates lie a tile apart.
+    const double& at(size_t atom, size_t j) const { return tiles_[index(atom, j)]; }
+    bool complete(size_t atom) const;
     void get(size_t atom, double* place) const;
+    /// An atom with nothing measured costs nothing, and so counts as absent.
     void set(size_t atom, const double* place, double weight) {
         double* x = &tiles_[index(atom, 0)];
         for (size_t j = 0; j < dimensions_; ++j) x[j * simd::site_tile] = place[j];
-        weights_[atom] = weight;
+        weights_[atom] = holes_ && nothing_measured(place, dimensions_) ? 0.0 : weight;
     }
-    /// A row per atom.
+    /// A row per atom, holes included.
     Matrix places(Run& run) const;
     /// A box that holds some best set of centers, if they may be anywhere.
     Box bounds() const;
 
     /// These objects, each with its probabilities times its factor.
     Cloud subset(const std::vector<size_t>& objects, const std::vector<double>& factors) const;
+    /// The atoms that have weight and no holes, if there are any. No centers cost more on those, so
+    /// a
+    /// bound that needs the triangle inequality can be taken from them.
+    std::optional<Cloud> complete_atoms() const;
     /// Makes each atom an object of its own.
     void split_objects();
 
@@ -86,13 +99,21 @@ class Cloud {
     /// It writes whole tiles.
     void costs(const double* site, Shape shape, size_t first, size_t last, double* out) const;
 
+    /// Likewise the root of each client's expected power of distance. It neither overflows nor
+    /// underflows.
+    void power_means(const double* site, unsigned squarings, size_t first, size_t last,
+                     double* out) const;
+
   private:
+    double partial_distance(size_t atom, const double* site) const;
+
     size_t index(size_t atom, size_t j) const {
         return (atom / simd::site_tile * dimensions_ + j) * simd::site_tile +
                atom % simd::site_tile;
     }
 
     Metric metric_;
+    bool holes_, wide_;
     size_t dimensions_;
     bool assigned_;
     std::vector<size_t> offsets_;
@@ -108,6 +129,10 @@ struct Assignment {
 };
 
 Assignment assign(const Cloud& cloud, const Matrix& centers, Shape shape, Run& run);
+
+/// If a few clients cost so much that all the others are lost in a search's tolerance, the cost
+/// that sets those giants apart.
+std::optional<double> giant_level(const Column& costs, size_t clients);
 
 /// Each atom's center and its distance from it.
 struct Reach {

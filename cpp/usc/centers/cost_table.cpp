@@ -29,6 +29,20 @@ const double* CostTable::column(size_t site, Column& scratch) const {
     return scratch.data();
 }
 
+CostTable CostTable::regrets(Run& run) const {
+    Column least(height(), HUGE_VAL), scratch;
+    for (size_t site = 0; site < sites_; ++site) {
+        run.checkpoint();
+        const double* costs = column(site, scratch);
+        for (size_t i = 0; i < least.size(); ++i) least[i] = std::min(least[i], costs[i]);
+    }
+    return {clients_, sites_, work_ + height(),
+            [this, least = std::move(least)](size_t site, double* out) {
+                fill_(site, out);
+                for (size_t i = 0; i < least.size(); ++i) out[i] -= least[i];
+            }};
+}
+
 void CostTable::for_each(Run& run, const std::function<void(size_t, const double*)>& use) const {
     std::vector<Column> scratch(run.threads());
     parallel_blocks(run, sites_, block_size(column_work() / 16),

@@ -35,6 +35,10 @@ class CostTable {
     /// A site's column: the kept one, or else `scratch` filled with it.
     const double* column(size_t site, Column& scratch) const;
 
+    /// A table of what each client pays beyond its cheapest site. It has the same best solutions,
+    /// and views this one.
+    CostTable regrets(Run& run) const;
+
     /// Calls `use(site, column)` for every site, in parallel.
     void for_each(Run& run, const std::function<void(size_t, const double*)>& use) const;
 

@@ -1,21 +1,18 @@
 #pragma once
 
 #include "usc/centers/cloud.hpp"
-#include "usc/centers/missing.hpp"
 
 namespace usc::centers {
 
 /// Turns objects into clouds: exactly where that is possible, and otherwise by unbiased sampling.
 class Discretizer {
   public:
-    Discretizer(const Objects& objects, const MissingValues& missing, const Space& space);
+    Discretizer(const Objects& objects, const Space& space) : objects_(objects), space_(space) {}
 
-    /// False for continuous pdfs, and if the missing values have too many combinations to list.
-    bool exact() const { return exact_; }
-    /// How many objects `cloud` has to draw for.
-    size_t sampled_objects() const { return sampled_objects_; }
+    /// False for continuous pdfs.
+    bool exact() const { return objects_.discrete(); }
 
-    /// All objects, with about `draws` atoms for each that has to be sampled.
+    /// All objects, with about `draws` atoms for each if they have to be sampled.
     Cloud cloud(bool assigned, size_t draws, std::uint64_t seed, Run& run) const;
 
     /// The objects from `begin` to `end` of that cloud.
@@ -32,15 +29,10 @@ class Discretizer {
   private:
     struct Plan;
     Cloud build(size_t begin, size_t end, bool assigned, const Plan& plan, Run& run) const;
-    size_t copies(size_t object, size_t atom, size_t draws) const;
-    void complete(double* rows, double* weights, size_t count, const Plan& plan,
-                  size_t stream) const;
 
     const Objects& objects_;
-    const MissingValues& missing_;
+
     const Space& space_;
-    bool exact_ = false;
-    size_t sampled_objects_ = 0;
 };
 
 }  // namespace usc::centers

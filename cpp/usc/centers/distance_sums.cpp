@@ -19,6 +19,12 @@ double relaxation(Metric metric, size_t dimensions, unsigned squarings) {
     return d > 2 ? d / (d - 1) : 1.7;
 }
 
+void add_where_measured(const Cloud& cloud, size_t atom, double value, double* sums) {
+    const double* x = &cloud.at(atom, 0);
+    for (size_t j = 0, d = cloud.dimensions(); j < d; ++j)
+        sums[j] += where_measured(x[j * simd::site_tile], value);
+}
+
 }  // namespace
 
 void DistanceSums::add(const DistanceSums& other) {
@@ -27,8 +33,17 @@ void DistanceSums::add(const DistanceSums& other) {
     };
     add_to(gradient.values, other.gradient.values);
     add_to(cost, other.cost);
-    add_to(curvature, other.curvature);
+    add_to(curvature.values, other.curvature.values);
     add_to(resting, other.resting);
+    add_to(resting_in.values, other.resting_in.values);
+}
+
+void DistanceSums::copy_center(size_t c, const DistanceSums& other) {
+    for (const auto field :
+         {&DistanceSums::gradient, &DistanceSums::curvature, &DistanceSums::resting_in})
+        std::copy_n((other.*field).row(c), gradient.columns, (this->*field).row(c));
+    cost[c] = other.cost[c];
+    resting[c] = other.resting[c];
 }
 
 DistanceSums accumulate(const Cloud& cloud, const Matrix& centers, const Labels& labels,
@@ -36,9 +51,12 @@ DistanceSums accumulate(const Cloud& cloud, const Matrix& centers, const Labels&
     const size_t n = cloud.objects();
     const size_t block =
         std::max({8 * block_size(cloud.site_work() / n), n / 64, 8 * centers.rows});
+    // The sphere's coordinates are not the data's columns.
+    const bool by_column = cloud.holes() && cloud.metric() != Metric::haversine;
     std::vector<DistanceSums> parts(divide_up(n, block), DistanceSums(0, 0));
     parallel_blocks(run, n, block, [&](size_t begin, size_t end, size_t) {
         DistanceSums sums(centers.rows, centers.columns);
+        std::vector<double> in_all_columns(centers.rows);
         for (size_t i = begin; i < end; ++i) {
             const auto c = static_cast<size_t>(labels[i]);
             for (size_t atom = cloud.begin(i); atom < cloud.end(i); ++atom) {
@@ -46,15 +64,24 @@ DistanceSums accumulate(const Cloud& cloud, const Matrix& centers, const Labels&
                              distance = cloud.distance(atom, centers.row(c));
                 const double slope = squarings ? 2 * weight * distance : weight;
                 sums.cost[c] += weight * (squarings ? distance * distance : distance);
-                if (distance > 0) {
+                if (distance > 0)
                     cloud.add_gradient(atom, centers.row(c), distance, slope, sums.gradient.row(c));
-                    sums.curvature[c] += slope / distance;
-                } else {
-                    (squarings ? sums.curvature : sums.resting)[c] +=
-                        squarings ? 2 * weight : weight;
+                if (distance > 0 || squarings) {
+                    const double curvature = squarings ? 2 * weight : weight / distance;
+                    if (by_column) {
+                        add_where_measured(cloud, atom, curvature, sums.curvature.row(c));
+                    } else {
+                        in_all_columns[c] += curvature;
+                    }
+                } else if (cloud.complete(atom)) {
+                    sums.resting[c] += weight;
+                } else if (by_column) {
+                    add_where_measured(cloud, atom, weight, sums.resting_in.row(c));
                 }
             }
         }
+        for (size_t c = 0; !by_column && c < centers.rows; ++c)
+            std::fill_n(sums.curvature.row(c), centers.columns, in_all_columns[c]);
         parts[begin / block] = std::move(sums);
     });
     for (size_t part = 1; part < parts.size(); ++part) parts[0].add(parts[part]);
@@ -64,13 +91,21 @@ DistanceSums accumulate(const Cloud& cloud, const Matrix& centers, const Labels&
 void move_center(Metric metric, const DistanceSums& sums, size_t c, unsigned squarings,
                  double share, double* center) {
     const size_t d = sums.gradient.columns;
-    if (!(sums.curvature[c] > 0) || std::isinf(sums.curvature[c])) return;
+    // What is left of the gradient once the atoms that rest in a column have held what they can.
+    const auto pull = [&](size_t j) {
+        const double slope = sums.gradient(c, j);
+        return std::copysign(std::max(0.0, std::abs(slope) - sums.resting_in(c, j)), slope);
+    };
     double squares = 0;
-    for (size_t j = 0; j < d; ++j) squares += std::pow(sums.gradient(c, j) / sums.curvature[c], 2);
-    const double length = std::sqrt(squares), held = sums.resting[c] / sums.curvature[c];
-    if (length <= held) return;
-    const double factor = share * relaxation(metric, d, squarings) * (1 - held / length);
-    for (size_t j = 0; j < d; ++j) center[j] -= factor * (sums.gradient(c, j) / sums.curvature[c]);
+    for (size_t j = 0; sums.resting[c] > 0 && j < d; ++j)
+        squares += std::pow(pull(j) / sums.resting[c], 2);
+    const double held = sums.resting[c] > 0 ? 1 / std::sqrt(squares) : 0.0;
+    if (!(held < 1)) return;
+    const double factor = share * relaxation(metric, d, squarings) * (1 - held);
+    for (size_t j = 0; j < d; ++j) {
+        const double step = factor * (pull(j) / sums.curvature(c, j));
+        if (std::isfinite(step)) center[j] -= step;
+    }
     project(metric, center);
 }
 

@@ -11,13 +11,22 @@ namespace usc::centers {
 struct DistanceSums {
     Matrix gradient;
     std::vector<double> cost;
-    /// The second derivative of a quadratic that lies above the cost and touches it here.
-    std::vector<double> curvature;
-    /// The probability that lies exactly on the center, where the cost has no gradient.
+    /// In each column, the second derivative of a quadratic that lies above the cost and touches
+    /// it.
+    Matrix curvature;
+    /// The probability of complete atoms that lie exactly on the center, where the cost has no
+    /// gradient.
     std::vector<double> resting;
+    /// The same for atoms with holes, which hold the center only in the columns that they have.
+    Matrix resting_in;
 
     DistanceSums(size_t k, size_t dimensions)
-        : gradient(k, dimensions), cost(k), curvature(k), resting(k) {}
+        : gradient(k, dimensions),
+          cost(k),
+          curvature(k, dimensions),
+          resting(k),
+          resting_in(k, dimensions) {}
+    void copy_center(size_t c, const DistanceSums& other);
     void add(const DistanceSums& other);
 };
 

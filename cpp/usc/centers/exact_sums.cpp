@@ -107,7 +107,14 @@ Choice one_center(const Cloud& cloud, unsigned squarings, Run& run) {
     const Labels labels(cloud.objects(), 0);
     // The second step removes the rounding of the first, which may have been long.
     for (size_t step = 0; step < 2; ++step) settle(cloud, mean.places, labels, 1, 1, run);
-    return {mean, accumulate(cloud, mean.places, labels, 1, run).cost[0] * (1 - 1e-10)};
+    // What rounding still leaves between this and the mean comes off the bound.
+    const DistanceSums sums = accumulate(cloud, mean.places, labels, 1, run);
+    double bound = sums.cost[0] * (1 - 1e-10);
+    for (size_t j = 0; j < cloud.dimensions(); ++j) {
+        const double slope = sums.gradient(0, j), curvature = sums.curvature(0, j);
+        if (curvature > 0) bound -= slope * (slope / curvature) / 2;
+    }
+    return {mean, std::max(bound, 0.0)};
 }
 
 }  // namespace

@@ -95,15 +95,17 @@ class SurplusSearch {
             // How far the tangent of a client near its price can cross it.
             if (!squarings_) {
                 rise += std::max(0.0, reach - gap);
-            } else if (4 * reach * radius * costs[i] > gap * gap) {
-                rise += 2 * std::sqrt(reach * radius * costs[i]) - gap;
+            } else if (!(4 * reach * radius * costs[i] < gap * gap)) {
+                rise +=
+                    std::max(0.0, 2 * radius * std::sqrt(masses_[i]) * std::sqrt(costs[i]) - gap);
             }
             if (!(costs[i] < prices_[i])) continue;
             for (size_t atom = cloud_.begin(i); atom < cloud_.end(i); ++atom) {
                 const double weight = cloud_.weights()[atom],
                              distance = cloud_.distance(atom, middle);
-                // Beyond a quarter circle, distance on the sphere is not convex.
-                if (sphere && distance + radius > 1.5) {
+                // Beyond a quarter circle, distance on the sphere is not convex, nor is that from a
+                // parallel.
+                if (sphere && (distance + radius > 1.5 || !cloud_.complete(atom))) {
                     rise += weight * radius;
                 } else if (distance > 0)
                     cloud_.add_gradient(atom, middle, distance,
@@ -122,10 +124,11 @@ class SurplusSearch {
 };
 
 // The best of the found places near each of the pool's sites, so that they are spread out.
-Sites spread_out(const SurplusSearch& search, Metric metric, const Sites& pool, Run& run) {
+Sites spread_out(const SurplusSearch& search, Geometry geometry, const Sites& pool, Run& run) {
     if (search.found.size() == 0) return {};
     const Labels nearest =
-        reach(Cloud(metric, search.found.places.view(), nullptr), pool.places, nullptr, run).labels;
+        reach(Cloud(geometry, search.found.places.view(), nullptr), pool.places, nullptr, run)
+            .labels;
     std::vector<size_t> best(pool.size(), Sites::unlisted);
     for (size_t f = 0; f < nearest.size(); ++f) {
         size_t& leader = best[static_cast<size_t>(nearest[f])];
@@ -137,14 +140,15 @@ Sites spread_out(const SurplusSearch& search, Metric metric, const Sites& pool, 
 
 }  // namespace
 
-double bound_by_boxes(const SumProblem& problem, Choice& choice, Goal goal, double budget,
-                      Run& run) {
+Bound bound_by_boxes(const SumProblem& problem, Choice& choice, Goal goal, double budget,
+                     Run& run) {
     const Cloud& cloud = problem.cloud;
     const size_t k = problem.k, pool_size = 200 + 12 * k, box_work = 4 * cloud.site_work() + 3000;
     const Column masses = cloud.client_masses();
     const auto centers = static_cast<double>(k);
     Random random(run.seed(), 4);
-    Sites pool = atom_sites(cloud, random.subset(cloud.atoms(), 2 * pool_size));
+    Sites pool =
+        atom_sites(cloud, random.subset(cloud.atoms(), 2 * pool_size), choice.centers.places);
     PriceAscent ascent(assign(cloud, choice.centers.places, problem.shape(), run).costs, masses);
     double bound = 0;
     for (size_t round = 0; round < 60 && budget > 0 && !goal.met(choice.cost, bound); ++round) {
@@ -176,11 +180,11 @@ double bound_by_boxes(const SumProblem& problem, Choice& choice, Goal goal, doub
         budget -= static_cast<double>(search.boxes_tried * box_work);
         bound = std::max(bound, bound_from(ascent.prices(), centers * limit));
         // The first prices are rough, and need far more boxes than later ones.
-        if (search.exhausted && round >= (goal.insist ? 8 : 1)) break;
+        if (search.exhausted && round >= (goal.insist ? 8 : 1)) return {bound, true};
         pool = pool.pick(ranked);
-        pool.append(spread_out(search, cloud.metric(), pool, run));
+        pool.append(spread_out(search, cloud.geometry(), pool, run));
     }
-    return bound;
+    return {bound, budget <= 0};
 }
 
 double spectral_bound(const Cloud& cloud, size_t k, Run& run) {
@@ -198,10 +202,15 @@ double spectral_bound(const Cloud& cloud, size_t k, Run& run) {
             for (size_t b = 0; b < d; ++b) scatter(a, b) += factor * gap[b];
         }
     }
+    // The eigensystem squares its entries.
+    double trace = 0;
+    for (size_t j = 0; j < d; ++j) trace += scatter(j, j);
+    if (!(trace > 0)) return 0;
+    for (double& entry : scatter.values) entry /= trace;
     std::vector<double> values = symmetric_eigensystem(std::move(scatter)).values;
     std::sort(values.begin(), values.end());
-    return std::accumulate(values.data(), values.data() + (d - k + 1), 0.0) -
-           1e-9 * static_cast<double>(d) * values.back();
+    return trace * (std::accumulate(values.data(), values.data() + (d - k + 1), 0.0) -
+                    1e-9 * static_cast<double>(d) * values.back());
 }
 
 }  // namespace usc::centers

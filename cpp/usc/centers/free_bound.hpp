@@ -7,10 +7,10 @@ namespace usc::centers {
 /// The master bound with every place in space as a site, for a few dimensions. It climbs on a pool
 /// of sites, searches boxes for the greatest surplus anywhere, adds what it finds to the pool, and
 /// repeats. The pool's best sites also improve the choice.
-double bound_by_boxes(const SumProblem& problem, Choice& choice, Goal goal, double budget,
-                      Run& run);
+Bound bound_by_boxes(const SumProblem& problem, Choice& choice, Goal goal, double budget, Run& run);
 
 /// For k-means: the scatter, less its k - 1 largest eigenvalues. It is 0 if that would take long.
+/// The cloud must have no holes.
 double spectral_bound(const Cloud& cloud, size_t k, Run& run);
 
 }  // namespace usc::centers

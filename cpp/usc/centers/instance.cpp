@@ -1,6 +1,13 @@
 #include "usc/centers/instance.hpp"
 
+#include <cfloat>
+#include <stdexcept>
+
+#include "usc/centers/labelling.hpp"
+#include "usc/centers/refinement.hpp"
+#include "usc/centers/weighted_k_means.hpp"
 #include "usc/support/parallel.hpp"
+#include "usc/support/step.hpp"
 
 namespace usc::centers {
 namespace {
@@ -17,11 +24,13 @@ size_t draws_for(size_t sampled_objects, size_t dimensions, Objective objective)
                     2);
 }
 
-MatrixView locations_of(const Objects& objects) {
-    return objects.discrete() ? objects.atoms.values : objects.mean;
-}
-
 }  // namespace
+
+void refuse_range() {
+    throw std::invalid_argument(
+        "data has values over 1e300 times the distances that decide the cost, so their squares "
+        "cannot be compared; if they stand for missing values, make them NaN");
+}
 
 void repeat_rows(Matrix& rows, size_t count) {
     const size_t period = rows.values.size();
@@ -30,57 +39,78 @@ void repeat_rows(Matrix& rows, size_t count) {
     for (size_t i = period; i < rows.values.size(); ++i) rows.values[i] = rows.values[i - period];
 }
 
-Instance::Instance(const Objects& objects, const MissingValues& missing, const Request& request,
-                   Objective objective, Run& run)
+Instance::Instance(const Objects& objects, const Request& request, Objective objective, Run& run)
     : objects_(objects),
-      missing_(missing),
+
       request_(request),
       objective_(objective),
       run_(run),
-      space_(request.metric, objects, request.candidates, run),
-      source_(objects, missing, space_),
+      space_(request.metric, objects, request.candidates, squarings_of(objective), run),
+      source_(objects, space_),
       reduced_(objective == Objective::means && request.metric == Metric::euclidean &&
-               (request.assigned || request.k == 1)),
-      draws_(draws_for(source_.sampled_objects(), objects.dimensions(), objective)),
+               (request.assigned || request.k == 1) && !has_uneven_holes(objects, run)),
+      draws_(draws_for(objects.size(), objects.dimensions(), objective)),
       cloud_(make_cloud()) {
     if (objective != Objective::center && !cloud_.grouped() && cloud_.atoms() > cloud_.objects())
         cloud_.split_objects();
     if (request.placement == Placement::anywhere) return;
-    const size_t count = request.metric == Metric::given              ? objects.dimensions()
-                         : request.placement == Placement::candidates ? request.candidates.rows
-                                                                      : locations_of(objects).rows;
-    Matrix places = large_matrix(count, cloud_.center_width());
-    parallel_blocks(run, count, block_size(places.columns), [&](size_t begin, size_t end, size_t) {
-        std::vector<double> place(objects.dimensions());
-        for (size_t site = begin; site < end; ++site) {
-            locate(site, request.metric == Metric::given ? places.row(site) : place.data());
-            if (request.metric != Metric::given) space_.embed(place.data(), places.row(site));
-        }
-    });
-    candidates_ = Sites::listed(std::move(places));
+    if (request.metric == Metric::given) {
+        Matrix columns(objects.dimensions(), 1);
+        std::iota(columns.values.begin(), columns.values.end(), 0.0);
+        candidates_ = Sites::listed(std::move(columns));
+    } else if (request.placement == Placement::candidates) {
+        candidates_ = Sites::listed(embedded(request.candidates));
+    } else {
+        list_locations();
+    }
+}
+
+Matrix Instance::embedded(MatrixView rows) const {
+    Matrix places = large_matrix(rows.rows, space_.dimensions());
+    parallel_blocks(run_, rows.rows, block_size(places.columns),
+                    [&](size_t begin, size_t end, size_t) {
+                        for (size_t i = begin; i < end; ++i)
+                            space_.embed(rows.row(i), places.row(i));
+                    });
+    return places;
 }
 
 Cloud Instance::make_cloud() {
     if (!reduced_) return source_.cloud(request_.assigned, draws_, run_.seed(), run_);
-    const Centroids centroids(objects_, missing_, run_);
-    scatter_ = centroids.scatter();
-    return {request_.metric, space_.embed_centers(centroids.means()).view(), objects_.presence};
+    scatter_ = scatter_of(objects_, run_);
+    return {space_.geometry(), embedded(objects_.mean).view(), objects_.presence};
 }
 
-// A candidate in the user's units. A location's missing value is its column's mean, or on the
-// sphere, where longitudes have none, its median.
-void Instance::locate(size_t site, double* place) const {
-    if (request_.metric == Metric::given) {
-        *place = static_cast<double>(site);
+// A center needs every column, so a location takes those it lacks from its own k-means cluster. The
+// seed is fixed, so that bounds from any run and any method refer to the same sites.
+void Instance::list_locations() {
+    Matrix places = embedded(locations_of(objects_));
+    if (!cloud_.holes()) {
+        candidates_ = Sites::listed(std::move(places));
         return;
     }
+    const Cloud locations(space_.geometry(), places.view(), nullptr);
+    Run step = step_of(run_);
+    Random random(0);
+    const Matrix means =
+        mean_centers(locations, std::min(request_.k, places.rows), random, step).places;
+    const Labels nearest = reach(locations, means, nullptr, step).labels;
+    for (size_t row = 0; row < places.rows; ++row) {
+        if (locations.weights()[row] == 0) continue;
+        fill_holes(request_.metric, places.columns, means.row(static_cast<size_t>(nearest[row])),
+                   places.row(row));
+        site_rows_.push_back(row);
+    }
+    candidates_ = Sites::listed(Sites::anywhere(std::move(places)).pick(site_rows_).places);
+}
+
+// Writes what the user gave of a candidate, which the way through `space_` may have rounded.
+void Instance::locate(size_t site, double* place) const {
+    if (request_.metric == Metric::given) return;
     const MatrixView sites =
         request_.placement == Placement::candidates ? request_.candidates : locations_of(objects_);
     for (size_t j = 0; j < sites.columns; ++j) {
-        place[j] = sites(site, j);
-        if (!std::isnan(place[j])) continue;
-        place[j] = request_.metric == Metric::haversine ? missing_.column(j).quantile(0.5)
-                                                        : missing_.column(j).mean;
+        if (const double value = sites(row_of(site), j); !std::isnan(value)) place[j] = value;
     }
 }
 
@@ -88,7 +118,7 @@ std::optional<Sites> Instance::everywhere() const {
     if (candidates())
         return request_.k >= candidates_.size() ? std::optional(candidates_) : std::nullopt;
     if (cloud_.grouped() || request_.k < cloud_.atoms()) return std::nullopt;
-    return Sites::anywhere(cloud_.places(run_));
+    return atom_sites(cloud_, numbers_below(cloud_.atoms()));
 }
 
 std::optional<Cloud> Instance::larger_sample() const {
@@ -99,7 +129,7 @@ std::optional<Cloud> Instance::larger_sample() const {
 
 Goal Instance::goal() const {
     Goal goal;
-    goal.constant = std::min(space_.embed_cost(scatter_, 1), 1e100);
+    goal.constant = std::min(space_.embed_cost(scatter_, 1), 1e300);
     goal.insist = request_.epsilon.has_value();
     // Some is held back, for the rounding or sampling between the cloud's cost and the reported
     // one.
@@ -123,64 +153,68 @@ void Instance::separate_centers(Choice& choice) const {
     }
 }
 
-Fit Instance::finish(Choice choice, std::optional<double> bound, size_t count) const {
+// The sample's optimum is at most its cost at the true optimum, which scatters about the true cost
+// much as the cost of these centers does. Whatever the sample overstates theirs by comes off too.
+double Instance::sampling_allowance(const Choice& choice, const Fit& fit) const {
+    const std::int64_t* labels = request_.assigned ? fit.labels.data() : nullptr;
+    const Matrix& centers = choice.centers.places;
+    const Cost noise =
+        sampled_cost(source_, space_, centers, labels, objective_, 16 * draws_, run_);
+    const double error = *noise.standard_error *
+                         std::sqrt(static_cast<double>(noise.draws) / static_cast<double>(draws_));
+    const double on_sample = cloud_cost(cloud_, space_, centers, labels, objective_, run_);
+    return errors_allowed * error + std::max(0.0, on_sample - fit.cost.value);
+}
+
+void Instance::certify(const Choice& choice, Bound bound, Fit& fit) const {
+    const double cost = fit.cost.value;
+    const double on_cloud =
+        space_.restore_cost(std::max(bound.value, 0.0), squarings_of(objective_)) +
+        scatter_ * (1 - 1e-12);
+    const double allowance = fit.solved_on_sample ? sampling_allowance(choice, fit) : 0.0;
+    fit.lower_bound = on_cloud > allowance ? std::min(on_cloud - allowance, DBL_MAX) : 0.0;
+    const bool in_range = std::isnormal(cost) || (cost == 0 && choice.cost == 0);
+    if (!in_range) fit.obstacle = Obstacle::range;
+    if (!request_.epsilon) return;
+    const double ratio = 1 + std::max(*request_.epsilon, least_epsilon);
+    fit.epsilon_proved = in_range && cost <= ratio * *fit.lower_bound;
+    if (!in_range || *fit.epsilon_proved) return;
+    const bool by_sampling = fit.solved_on_sample && (cost > ratio * (cost - allowance) ||
+                                                      goal().met(choice.cost, bound.value));
+    fit.obstacle = by_sampling           ? Obstacle::sampling
+                   : bound.out_of_budget ? Obstacle::budget
+                                         : Obstacle::weak_bound;
+}
+
+Fit Instance::finish(Choice choice, std::optional<Bound> bound, size_t count) const {
     if (candidates()) separate_centers(choice);
     Fit fit;
     fit.centers = space_.restore_centers(choice.centers.places);
     for (size_t c = 0; candidates() && c < fit.centers.rows; ++c)
         locate(choice.centers.numbers[c], fit.centers.row(c));
     const MatrixView centers = fit.centers.view();
-    const bool labelled_by_mean =
-        objective_ == Objective::means && request_.metric == Metric::euclidean;
-    if (labelled_by_mean) {
-        fit.stand_ins = missing_.column_means(objects_, run_);
-    } else if (request_.metric != Metric::given) {
-        fit.stand_ins = missing_.stand_ins(objects_, run_);
-    }
-    fit.labels =
-        label_objects(objects_, fit.stand_ins.view(), request_.metric, centers, objective_, run_);
+    fit.labels = label_objects(objects_, request_.metric, centers, objective_, run_);
     fit.solved_on_sample = sampled();
-    if (cloud_.grouped() && !fit.solved_on_sample && (missing_.any() || !choice.labels.empty())) {
-        const Labels own =
-            choice.labels.empty()
-                ? assign(cloud_, choice.centers.places, {squarings_of(objective_)}, run_).labels
-                : choice.labels;
-        for (size_t i = 0; i < own.size(); ++i) {
-            if (objects_.mass(i) > 0) fit.labels[i] = own[i];
-        }
+    for (size_t i = 0; !fit.solved_on_sample && i < choice.labels.size(); ++i) {
+        if (objects_.mass(i) > 0) fit.labels[i] = choice.labels[i];
     }
     const std::int64_t* labels = request_.assigned ? fit.labels.data() : nullptr;
     if (reduced_ || fit.solved_on_sample) {
-        fit.cost = expected_cost(objects_, missing_, request_.metric, centers, labels, objective_,
-                                 0, run_);
+        fit.cost = expected_cost(objects_, request_.metric, centers, labels, objective_, 0, run_);
     } else {
-        const double cost =
-            cloud_cost(cloud_, space_.embed_centers(centers), labels, objective_, run_);
-        fit.cost.value = space_.restore_cost(cost, squarings_of(objective_));
+        fit.cost.value =
+            cloud_cost(cloud_, space_, space_.embed_centers(centers), labels, objective_, run_);
     }
-    if (bound) {
-        double value = space_.restore_cost(std::max(*bound, 0.0), squarings_of(objective_)) +
-                       scatter_ * (1 - 1e-12);
-        if (fit.solved_on_sample) {
-            // The sample's optimum is at most its cost at the true optimum, which scatters about
-            // the true cost much as the cost of these centers does.
-            const Cost noise = sampled_cost(source_, space_, choice.centers.places, labels,
-                                            objective_, 16 * draws_, run_);
-            value -= errors_allowed * *noise.standard_error *
-                     std::sqrt(static_cast<double>(noise.draws) / static_cast<double>(draws_));
-        }
-        if (fit.solved_on_sample && fit.centers.rows <= request_.k)
-            value = std::min(value, fit.cost.value);
-        fit.lower_bound = value > 0 ? value : 0.0;
-        if (request_.epsilon)
-            fit.epsilon_proved =
-                fit.cost.value <=
-                (1 + std::max(*request_.epsilon, least_epsilon)) * *fit.lower_bound;
-    }
+    if (objective_ == Objective::means && space_.geometry().wide &&
+        fit.cost.value > (1 + 1e-9) * scatter_ &&
+        space_.embed_cost(fit.cost.value, 1) <
+            least_resolved_term * static_cast<double>(cloud_.atoms()))
+        refuse_range();
+    if (bound) certify(choice, *bound, fit);
     repeat_rows(fit.centers, count);
     for (size_t c = 0; candidates() && c < fit.centers.rows; ++c)
         fit.center_indices.push_back(
-            static_cast<std::int64_t>(choice.centers.numbers[c % choice.centers.size()]));
+            static_cast<std::int64_t>(row_of(choice.centers.numbers[c % choice.centers.size()])));
     return fit;
 }
 

@@ -11,8 +11,7 @@ namespace usc::centers {
 class Instance {
   public:
     /// Views all its arguments but the objective.
-    Instance(const Objects& objects, const MissingValues& missing, const Request& request,
-             Objective objective, Run& run);
+    Instance(const Objects& objects, const Request& request, Objective objective, Run& run);
 
     const Space& space() const { return space_; }
     /// Whether the cloud is only a sample of the pdfs.
@@ -31,15 +30,20 @@ class Instance {
     std::optional<Cloud> larger_sample() const;
 
     /// Labels and prices a choice. `bound` is for the cloud, and centers repeat up to `count`.
-    Fit finish(Choice choice, std::optional<double> bound, size_t count) const;
+    Fit finish(Choice choice, std::optional<Bound> bound, size_t count) const;
 
   private:
+    Matrix embedded(MatrixView rows) const;
     Cloud make_cloud();
+    size_t row_of(size_t site) const { return site_rows_.empty() ? site : site_rows_[site]; }
     void separate_centers(Choice& choice) const;
+    void list_locations();
     void locate(size_t site, double* place) const;
+    double sampling_allowance(const Choice& choice, const Fit& fit) const;
+    void certify(const Choice& choice, Bound bound, Fit& fit) const;
 
     const Objects& objects_;
-    const MissingValues& missing_;
+
     const Request& request_;
     Objective objective_;
     Run& run_;
@@ -50,7 +54,12 @@ class Instance {
     size_t draws_;
     Cloud cloud_;
     Sites candidates_;
+    std::vector<size_t>
+        site_rows_;  // Each candidate's row among the locations, if some are left out.
 };
+
+/// Throws std::invalid_argument, for data whose squared distances do not all fit in a float.
+[[noreturn]] void refuse_range();
 
 /// Repeats the rows of a matrix until there are `count`.
 void repeat_rows(Matrix& rows, size_t count);

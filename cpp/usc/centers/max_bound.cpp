@@ -62,15 +62,32 @@ double bound_over_balls(const MaxProblem& problem, const Matrix& centers, double
 double bound_by_snapping(const MaxProblem& problem, const Matrix& centers, double ceiling,
                          Run& run) {
     const Cloud& cloud = problem.cloud;
+    if (cloud.holes()) {
+        const auto complete = cloud.complete_atoms();
+        return complete ? bound_by_snapping({*complete, problem.candidates, problem.k}, centers,
+                                            ceiling, run)
+                        : 0.0;
+    }
     const Balls groups =
         cover_points(cloud.metric(), cloud.places(run).view(), nullptr, reduced_atoms, run);
     std::vector<double> probabilities(groups.radii.size());
     for (size_t atom = 0; atom < cloud.atoms(); ++atom)
         probabilities[groups.owners[atom]] += hazard_of(cloud.weights()[atom]);
     for (double& hazard : probabilities) hazard = probability_of(hazard);
-    const Cloud snapped(cloud.metric(), groups.middles.view(), probabilities.data());
+    const Cloud snapped(cloud.geometry(), groups.middles.view(), probabilities.data());
     const double moved = *std::max_element(groups.radii.begin(), groups.radii.end());
     return bound_over_balls({snapped, problem.candidates, problem.k}, centers, ceiling, moved, run);
+}
+
+// Moving each center to its nearest atom at most doubles any distance.
+double bound_through_atoms(const Cloud& cloud, size_t k, const Matrix& centers, double ceiling,
+                           Run& run) {
+    if (cloud.holes()) {
+        const auto complete = cloud.complete_atoms();
+        return complete ? bound_through_atoms(*complete, k, centers, ceiling, run) : 0.0;
+    }
+    const Cloud part = some_objects(cloud, centers, reduced_atoms, run);
+    return bound_by_radii(part, points_of(part.places(run)), k, centers, 2 * ceiling, run) / 2;
 }
 
 }  // namespace
@@ -100,14 +117,11 @@ double bound_max(const MaxProblem& problem, const Choice& choice, Run& run) {
         bound = bound_by_snapping(problem, centers, ceiling, run);
     }
     if (bound >= (few_sites ? 0.97 : 0.55) * choice.cost) return bound;
-    const Cloud part = some_objects(cloud, centers, reduced_atoms, run);
-    if (few_sites)
-        return std::max(bound, bound_by_radii(part, points_of(problem.candidates->places),
-                                              problem.k, centers, ceiling, run));
-    // Moving each center to its nearest atom at most doubles any distance.
-    return std::max(bound, bound_by_radii(part, points_of(part.places(run)), problem.k, centers,
-                                          2 * ceiling, run) /
-                               2);
+    if (!few_sites)
+        return std::max(bound, bound_through_atoms(cloud, problem.k, centers, ceiling, run));
+    return std::max(bound, bound_by_radii(some_objects(cloud, centers, reduced_atoms, run),
+                                          points_of(problem.candidates->places), problem.k, centers,
+                                          ceiling, run));
 }
 
 }  // namespace usc::centers

@@ -1,13 +1,14 @@
 #include "usc/centers/max_local_search.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <numeric>
 
 #include "usc/centers/covering.hpp"
 #include "usc/centers/max_swaps.hpp"
 #include "usc/centers/refinement.hpp"
 #include "usc/centers/swap_search.hpp"
-#include "usc/centers/weighted_k_means.hpp"
+
 #include "usc/support/parallel.hpp"
 
 namespace usc::centers {
@@ -28,7 +29,7 @@ class MaxSearch {
           run_(run),
           objective_(cloud_, run) {
         if (candidates_ && cloud_.metric() != Metric::given)
-            finder_.emplace(cloud_.metric(), *candidates_);
+            finder_.emplace(cloud_.geometry(), *candidates_);
     }
 
     Choice solve(const Sites& seed) {
@@ -109,7 +110,7 @@ class MaxSearch {
         } else if (candidates_) {
             pool_ = *candidates_;
         } else {
-            pool_ = atom_sites(cloud_, random_.subset(cloud_.atoms(), size));
+            pool_ = atom_sites(cloud_, random_.subset(cloud_.atoms(), size), best().centers.places);
         }
     }
 
@@ -134,7 +135,7 @@ class MaxSearch {
 
     // The shapes' slacks are in units of the typical distance.
     void explore_shapes(std::vector<Shape> shapes, double share) {
-        const double typical = std::max(typical_distance(), 1e-150);
+        const double typical = std::max(typical_distance(), DBL_MIN);
         const std::vector<size_t> start = rows_of(best().centers);
         in_parallel(shapes.size(), [&](size_t task, Random& random) {
             const Shape shape{shapes[task].squarings, shapes[task].slack * typical, 0.99 / typical};
@@ -250,9 +251,12 @@ class MaxSearch {
     Choice moved(size_t count) {
         const Choice& from = found_[random_.below(std::min<size_t>(found_.size(), count * count))];
         Column costs = objective_.reach_of(from).distances;
-        site_kernels().shape(costs.data(), cloud_.weights().data(), costs.size(), 0, 1, 2);
+        const double farthest = std::max(*std::max_element(costs.begin(), costs.end()), DBL_MIN);
+        site_kernels().shape(costs.data(), cloud_.weights().data(), costs.size(), 0, 1 / farthest,
+                             2);
         const Sites far =
-            atom_sites(cloud_, draw_weighted(costs.data(), cloud_.atoms(), count, random_));
+            atom_sites(cloud_, draw_weighted(costs.data(), cloud_.atoms(), count, random_),
+                       from.centers.places);
         Sites centers = from.centers;
         for (size_t c = 0; c < count; ++c) centers.replace(random_.below(k_), far, c);
         return objective_.evaluate(std::move(centers));
@@ -281,15 +285,6 @@ class MaxSearch {
 };
 
 }  // namespace
-
-Sites mean_centers(const Cloud& cloud, size_t k, Random& random, Run& run) {
-    const Matrix places = cloud.grouped() ? object_means(cloud, run) : cloud.places(run);
-    Matrix means =
-        weighted_k_means(places.view(), cloud.client_masses().data(), k, random.bits(), run)
-            .centers;
-    for (size_t c = 0; c < k; ++c) project(cloud.metric(), means.row(c));
-    return Sites::anywhere(std::move(means));
-}
 
 Choice search_locally(const MaxProblem& problem, const Sites& seed, double budget, Random& random,
                       Run& run) {

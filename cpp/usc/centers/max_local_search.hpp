@@ -4,9 +4,6 @@
 
 namespace usc::centers {
 
-/// Weighted k-means centers for the clients.
-Sites mean_centers(const Cloud& cloud, size_t k, Random& random, Run& run);
-
 /// Local search for k-center on a cloud of modest size, within about this budget. The result costs
 /// no more than the sites in `seed`.
 Choice search_locally(const MaxProblem& problem, const Sites& seed, double budget, Random& random,

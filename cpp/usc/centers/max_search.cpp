@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "usc/centers/evaluation.hpp"
 #include "usc/centers/max_local_search.hpp"
 #include "usc/centers/max_objective.hpp"
+#include "usc/centers/refinement.hpp"
 #include "usc/support/step.hpp"
 #include "usc/support/sum.hpp"
 
@@ -57,7 +57,7 @@ Choice search_large(const MaxProblem& problem, size_t size, double budget, const
     } else {
         Sites far = farthest_first(cloud, problem.k, random, run);
         if (problem.candidates)
-            far = SiteFinder(cloud.metric(), *problem.candidates).snap(far.places, run);
+            far = SiteFinder(cloud.geometry(), *problem.candidates).snap(far.places, run);
         best = objective.evaluate(std::move(far));
         mark_farthest(objective.distances());
     }
@@ -164,9 +164,10 @@ Choice search_max(const MaxProblem& problem, size_t starts, const Sites& seed, R
         run.advance();
     }
     // The best labels are arbitrary where they do not affect the cost, so they are a last resort.
-    if (exact && exact->cost < cloud_cost(cloud, best.centers.places, best.labels.data(),
-                                          Objective::center, run) *
-                                   (1 - 1e-10))
+    if (exact &&
+        exact->cost < ExpectedMax(cloud)(
+                          reach(cloud, best.centers.places, best.labels.data(), run).distances) *
+                          (1 - 1e-10))
         best = std::move(*exact);
     return best;
 }

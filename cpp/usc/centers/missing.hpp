@@ -1,69 +1,47 @@
 #pragma once
 
+// Missing values. A distance runs over the columns that a location has: it is the distance to the
+// nearest place that agrees with what was measured.
+
 #include <vector>
 
+#include "usc/data/holes.hpp"
 #include "usc/data/objects.hpp"
+#include "usc/support/buffer.hpp"
 #include "usc/support/run.hpp"
 
 namespace usc::centers {
 
-/// A column's own distribution: the mixture of its measured values, each weighted by its
-/// probability. A missing value is an independent draw from it.
-struct ColumnPdf {
-    /// Distinct and rising. They are a large sample if the objects' pdfs are continuous.
-    std::vector<double> values;
-    std::vector<double> probabilities;
-    std::vector<double> cumulative;
-    double mean = 0;
-    double variance = 0;
+/// The atoms of discrete pdfs, or the means of continuous ones.
+inline MatrixView locations_of(const Objects& objects) {
+    return objects.discrete() ? objects.atoms.values : objects.mean;
+}
 
-    double quantile(double share) const;
-};
+/// Whether some object has a column in only some of its atoms. Its mean then cannot stand for it.
+bool has_uneven_holes(const Objects& objects, Run& run);
 
-/// The distributions of the columns in which some objects have a value missing.
-class MissingValues {
+/// The objects that have some value. Centers are fitted to these, so the others move nothing.
+class MeasuredObjects {
   public:
-    /// Centroids need only each column's mean and variance, which take no sorting.
-    enum class Detail { moments, full };
-
     /// Throws std::invalid_argument if a column has no value at all.
-    MissingValues(const Objects& objects, Run& run, Detail detail = Detail::full);
-    /// Takes the distributions from the columns of `stand_ins`, and not from the objects.
-    MissingValues(const Objects& objects, MatrixView stand_ins, Run& run);
+    MeasuredObjects(const Objects& all, Run& run);
 
-    bool any() const { return !columns_.empty(); }
-    bool in(size_t j) const { return any() && !columns_[j].values.empty(); }
-    const ColumnPdf& column(size_t j) const { return columns_[j]; }
-
-    /// Evenly spaced quantiles of every column: all that a result keeps of the distributions.
-    Matrix stand_ins(const Objects& objects, Run& run) const;
-    /// One row of stand-ins, which is all that squared distances need. Like the quantiles, it comes
-    /// from a sample of the objects in columns where nothing is missing.
-    Matrix column_means(const Objects& objects, Run& run) const;
+    /// A view of the given objects if none is left out, and else of a copy.
+    const Objects& objects() const { return objects_; }
+    /// Labels for all objects, with -1 for those left out.
+    std::vector<std::int64_t> restore_labels(std::vector<std::int64_t> labels) const;
+    /// The number of a location among those of all objects.
+    std::int64_t restore_location(std::int64_t location) const;
 
   private:
-    /// Calls `use(j, pdf)` for every column.
-    template <class Use>
-    void for_each_column(const Objects& objects, Run& run, Use use) const;
+    /// Copies `width` values for each object that is kept or, given offsets, for each of its atoms.
+    const double* keep(const double* values, size_t width, const std::int64_t* offsets, Run& run);
 
-    std::vector<ColumnPdf> columns_;
-};
-
-/// The centroid reduction: an object's expected squared distance from a center is that of its mean
-/// plus its variance.
-class Centroids {
-  public:
-    Centroids(const Objects& objects, const MissingValues& missing, Run& run);
-
-    /// The objects' own array, unless values are missing.
-    MatrixView means() const { return completed_.rows ? completed_.view() : given_; }
-    /// The sum over objects of mass times variance.
-    double scatter() const { return scatter_; }
-
-  private:
-    MatrixView given_;
-    Matrix completed_;
-    double scatter_ = 0;
+    const Objects& all_;
+    Objects objects_;
+    std::vector<size_t> kept_;  // Empty if all are.
+    std::vector<std::int64_t> offsets_;
+    std::vector<Buffer<double>> copies_;
 };
 
 }  // namespace usc::centers

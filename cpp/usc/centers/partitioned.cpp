@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "usc/centers/distance_sums.hpp"
+#include "usc/centers/labelling.hpp"
 #include "usc/centers/lloyd/descent.hpp"
 #include "usc/support/random.hpp"
 
@@ -16,27 +17,21 @@ constexpr size_t most_steps = 12;
 // One mirrored pair for each pdf: among so many objects, more would change nothing.
 constexpr size_t step_draws = 2;
 
-// Values are measured from their column's median in units of its range, to keep their digits.
-std::pair<double, double> origin_and_unit(MatrixView quantiles, size_t j) {
-    const double half_range = quantiles(quantiles.rows - 1, j) / 2 - quantiles(0, j) / 2;
-    const double origin = quantiles(quantiles.rows / 2, j);
-    return {origin, half_range > 0 ? half_range : origin != 0 ? std::abs(origin) : 1.0};
-}
-
 // In the units of `space`, the cost of each object if it were at its mean.
 Assignment assign_means(const Objects& objects, const Proposal& proposal, const Space& space,
                         Run& run) {
-    const Centroids centroids(objects, MissingValues(objects, proposal.columns, run), run);
-    const Cloud means(proposal.metric, space.embed_centers(centroids.means()).view(),
-                      objects.presence);
+    const Cloud means(space.geometry(), space.embed_centers(objects.mean).view(), objects.presence);
     return assign(means, space.embed_centers(proposal.centers), {squarings_of(proposal.objective)},
                   run);
 }
 
 // Step sums are the total cost, then these vectors one after another.
-auto fields(CenterSums& sums) { return std::vector{&sums.offsets.values, &sums.weights}; }
+auto fields(CenterSums& sums) {
+    return std::vector{&sums.offsets.values, &sums.column_weights.values, &sums.weights};
+}
 auto fields(DistanceSums& sums) {
-    return std::vector{&sums.gradient.values, &sums.curvature, &sums.resting};
+    return std::vector{&sums.gradient.values, &sums.curvature.values, &sums.resting,
+                       &sums.resting_in.values};
 }
 
 template <class Parts>
@@ -65,58 +60,8 @@ size_t sample_size(size_t k, size_t dimensions) {
     return std::max(std::clamp<size_t>((1 << 22) / dimensions, 1 << 12, 1 << 17), 50 * k);
 }
 
-Matrix column_quantiles(const Objects& sample, Run& run) {
-    constexpr size_t count = 512;
-    const MissingValues missing(sample, run);
-    // Columns without a gap in the sample have few anywhere, so coarse quantiles do for them.
-    const Matrix coarse = missing.stand_ins(sample, run);
-    Matrix quantiles(count, coarse.columns);
-    for (size_t s = 0; s < count; ++s) {
-        const double share = (static_cast<double>(s) + 0.5) / count;
-        for (size_t j = 0; j < coarse.columns; ++j) {
-            quantiles(s, j) = missing.in(j) ? missing.column(j).quantile(share)
-                                            : coarse(s * coarse.rows / count, j);
-        }
-    }
-    return quantiles;
-}
-
-Sums column_sums(const Objects& part, MatrixView quantiles, Run& run) {
-    Matrix sums(part.dimensions(), 3);
-    for (size_t j = 0; j < part.dimensions(); ++j) {
-        run.checkpoint();
-        const auto [origin, unit] = origin_and_unit(quantiles, j);
-        double mass = 0, first = 0, second = 0;
-        for (size_t i = 0; i < part.size(); ++i) {
-            if (std::isnan(part.mean(i, j)) || part.mass(i) == 0) continue;
-            const double gap = (part.mean(i, j) - origin) / unit, error = part.std(i, j) / unit;
-            mass += part.mass(i);
-            first += part.mass(i) * gap;
-            second += part.mass(i) * (gap * gap + error * error);
-        }
-        sums(j, 0) = mass, sums(j, 1) = first, sums(j, 2) = second;
-    }
-    return std::move(sums.values);
-}
-
-Matrix columns_with_moments(const Sums& sums, MatrixView quantiles) {
-    if (sums.size() != 3 * quantiles.columns)
-        throw std::invalid_argument("these sums are of other columns");
-    Matrix columns(2, quantiles.columns);
-    for (size_t j = 0; j < quantiles.columns; ++j) {
-        const auto [origin, unit] = origin_and_unit(quantiles, j);
-        const double mass = sums[3 * j];
-        const bool known = mass > 0 && std::isfinite(sums[3 * j + 2]);
-        const double mean = known ? sums[3 * j + 1] / mass : 0.0;
-        const double variance = known ? std::max(0.0, sums[3 * j + 2] / mass - mean * mean) : 0.0;
-        columns(0, j) = origin + unit * (mean - std::sqrt(variance));
-        columns(1, j) = origin + unit * (mean + std::sqrt(variance));
-    }
-    return columns;
-}
-
 double typical_distance(const Objects& sample, const Proposal& rough, Run& run) {
-    const Space space(rough.metric, sample, rough.centers, run);
+    const Space space(rough.metric, sample, rough.centers, squarings_of(rough.objective), run);
     const double cost =
         assign_means(sample, rough, space, run).total / static_cast<double>(sample.size());
     return space.restore_cost(squarings_of(rough.objective) ? std::sqrt(cost) : cost, 0);
@@ -124,13 +69,13 @@ double typical_distance(const Objects& sample, const Proposal& rough, Run& run) 
 
 Draw draw_by_cost(const Objects& part, size_t first_row, const Proposal& rough, double typical,
                   double mean_mass, double rate, Run& run) {
-    const Space space(rough.metric, part, rough.centers, run);
+    const Space space(rough.metric, part, rough.centers, squarings_of(rough.objective), run);
     const Column costs = assign_means(part, rough, space, run).costs;
     const double distance = space.embed_cost(typical, 0);
     const double mean_cost = squarings_of(rough.objective) ? distance * distance : distance;
     Draw draw;
     for (size_t i = 0; i < part.size(); ++i) {
-        if (part.mass(i) == 0) continue;
+        if (part.mass(i) == 0 || nothing_measured(part.mean.row(i), part.dimensions())) continue;
         // A mean of zero makes a chance certain. The sample saw no such object, so there are few.
         const double by_cost = costs[i] > 0 ? costs[i] / mean_cost : 0.0;
         const double chance = std::min(1.0, rate * (part.mass(i) / mean_mass + by_cost) / 2);
@@ -142,38 +87,35 @@ Draw draw_by_cost(const Objects& part, size_t first_row, const Proposal& rough, 
 }
 
 Sums step_sums(const Objects& part, const Proposal& proposal, Run& run) {
-    const MissingValues missing(part, proposal.columns, run);
     if (proposal.objective == Objective::means) {
-        const Centroids centroids(part, missing, run);
         const CenterSums sums =
-            sum_by_center(centroids.means(), part.presence, copy_of(proposal.centers), run);
+            sum_by_center(part.mean, part.presence, copy_of(proposal.centers), run);
         return packed(sums.cost(), sums);
     }
-    const Space space(proposal.metric, part, proposal.centers, run);
-    const Cloud cloud = Discretizer(part, missing, space).cloud(true, step_draws, run.seed(), run);
+    const Space space(proposal.metric, part, proposal.centers, 0, run);
+    const Cloud cloud = Discretizer(part, space).cloud(true, step_draws, run.seed(), run);
     const Matrix centers = space.embed_centers(proposal.centers);
     const Assignment assignment = assign(cloud, centers, {}, run);
     DistanceSums sums = accumulate(cloud, centers, assignment.labels, 0, run);
     // Curvature is per unit of length, so it converts the other way from a cost.
-    for (double& curvature : sums.curvature) curvature = space.embed_cost(curvature, 0);
+    for (double& curvature : sums.curvature.values) curvature = space.embed_cost(curvature, 0);
     return packed(space.restore_cost(assignment.total, 0), std::move(sums));
 }
 
 Descent::Descent(const Objects& sample, const Proposal& start, Run& run)
     : objective_(start.objective),
-      space_(start.metric, sample, start.centers, run),
+      space_(start.metric, sample, start.centers, 0, run),
       centers_(copy_of(start.centers)) {}
 
 double Descent::move_means() {
-    const size_t k = best_.rows;
-    const auto sums = unpacked(best_sums_, CenterSums{Matrix(k, best_.columns), Sums(k), {}});
+    const auto sums = unpacked(best_sums_, CenterSums(best_.rows, best_.columns));
     centers_ = move_to_means(best_, sums);
     return lloyd::saving_of_move(sums);
 }
 
 double Descent::move_medians() {
     auto sums = unpacked(best_sums_, DistanceSums(best_.rows, space_.dimensions()));
-    for (double& curvature : sums.curvature) curvature = space_.restore_cost(curvature, 0);
+    for (double& curvature : sums.curvature.values) curvature = space_.restore_cost(curvature, 0);
     const Matrix before = space_.embed_centers(best_.view());
     Matrix moved = before;
     double saving = 0;
@@ -207,14 +149,15 @@ bool Descent::step(const Sums& sums) {
     return again;
 }
 
-Tally tally(const Objects& part, const Proposal& proposal, MatrixView stand_ins, Run& run) {
+Tally tally(const Objects& part, const Proposal& proposal, Run& run) {
     const Labels labels =
-        label_objects(part, stand_ins, proposal.metric, proposal.centers, proposal.objective, run);
+        label_objects(part, proposal.metric, proposal.centers, proposal.objective, run);
     std::vector<std::int64_t> sizes(proposal.centers.rows);
-    for (const std::int64_t label : labels) ++sizes[static_cast<size_t>(label)];
-    return {std::move(sizes),
-            expected_cost(part, MissingValues(part, proposal.columns, run), proposal.metric,
-                          proposal.centers, labels.data(), proposal.objective, 0, run)};
+    for (const std::int64_t label : labels) {
+        if (label >= 0) ++sizes[static_cast<size_t>(label)];
+    }
+    return {std::move(sizes), expected_cost(part, proposal.metric, proposal.centers, labels.data(),
+                                            proposal.objective, 0, run)};
 }
 
 }  // namespace usc::centers

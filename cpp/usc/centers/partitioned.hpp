@@ -10,26 +10,15 @@ namespace usc::centers {
 
 using Sums = std::vector<double>;
 
-/// Centers, and what a part of the objects must know of the whole to measure its distances to them.
+/// Centers, and how to measure distances to them.
 struct Proposal {
     Objective objective;  ///< Means or median.
     Metric metric;
     MatrixView centers;
-    /// Equally likely values of each column, which stand in for the missing ones.
-    MatrixView columns;
 };
 
 /// How many objects the search for k centers looks at.
 size_t sample_size(size_t k, size_t dimensions);
-
-/// `Proposal::columns` from a sample.
-Matrix column_quantiles(const Objects& sample, Run& run);
-
-/// Sums for the mean and variance of each column. `quantiles` only say where the values lie.
-Sums column_sums(const Objects& part, MatrixView quantiles, Run& run);
-/// `Proposal::columns` with just those moments, which is all that squared distances see: the mean
-/// less and plus the standard deviation.
-Matrix columns_with_moments(const Sums& sums, MatrixView quantiles);
 
 /// The distance whose cost is that of the average object, taken to be at its mean.
 double typical_distance(const Objects& sample, const Proposal& rough, Run& run);
@@ -76,7 +65,7 @@ struct Tally {
     Cost cost;
 };
 
-/// How many objects `label_objects` gives to each center with these `stand_ins`, and their cost.
-Tally tally(const Objects& part, const Proposal& proposal, MatrixView stand_ins, Run& run);
+/// How many objects `label_objects` gives to each center, and their cost.
+Tally tally(const Objects& part, const Proposal& proposal, Run& run);
 
 }  // namespace usc::centers

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "usc/centers/distance_sums.hpp"
 #include "usc/centers/quasi_newton.hpp"
+#include "usc/centers/weighted_k_means.hpp"
 #include "usc/support/parallel.hpp"
 
 namespace usc::centers {
@@ -50,8 +52,8 @@ void column_medians(const Cloud& cloud, Matrix& centers, const Labels& labels, R
                 values.clear();
                 for (const size_t i : members[c]) {
                     for (size_t atom = cloud.begin(i); atom < cloud.end(i); ++atom) {
-                        if (cloud.weights()[atom] > 0)
-                            values.emplace_back(cloud.at(atom, j), cloud.weights()[atom]);
+                        const double value = cloud.at(atom, j), weight = cloud.weights()[atom];
+                        if (weight > 0 && !std::isnan(value)) values.emplace_back(value, weight);
                     }
                 }
                 if (!values.empty()) centers(c, j) = weighted_median(values);
@@ -61,20 +63,47 @@ void column_medians(const Cloud& cloud, Matrix& centers, const Labels& labels, R
     });
 }
 
-// Writes the mean of the atoms from `first` to `last`, and returns their mass.
-double mean_of(const Cloud& cloud, size_t first, size_t last, double* mean) {
+// The mean of the atoms from `first` to `last` in each column that some of them have.
+void partial_mean(const Cloud& cloud, size_t first, size_t last, double* mean) {
+    for (size_t j = 0; j < cloud.dimensions(); ++j) {
+        double mass = 0;
+        for (size_t atom = first; atom < last; ++atom) {
+            const double value = cloud.at(atom, j), weight = cloud.weights()[atom];
+            // On the sphere, an atom with a hole has no coordinates to average.
+            const bool usable =
+                cloud.metric() == Metric::haversine ? cloud.complete(atom) : !std::isnan(value);
+            if (!usable || weight == 0) continue;
+            mean[j] = mass > 0 ? mean[j] + weight / (mass + weight) * (value - mean[j]) : value;
+            mass += weight;
+        }
+    }
+}
+
+// Writes the mean of the atoms from `first` to `last`. It has holes where they all do.
+void mean_of(const Cloud& cloud, size_t first, size_t last, double* mean) {
     const double* weights = cloud.weights().data();
     const double mass = std::accumulate(weights + first, weights + last, 0.0);
     const auto heaviest =
         static_cast<size_t>(std::max_element(weights + first, weights + last) - weights);
     cloud.get(heaviest, mean);
-    for (size_t atom = first; mass > 0 && atom < last; ++atom) {
+    if (cloud.holes()) partial_mean(cloud, first, last, mean);
+    for (size_t atom = first; !cloud.holes() && mass > 0 && atom < last; ++atom) {
         const double share = weights[atom] / mass;
         for (size_t j = 0; j < cloud.dimensions(); ++j)
             mean[j] += share * (cloud.at(atom, j) - cloud.at(heaviest, j));
     }
-    project(cloud.metric(), mean);
-    return mass;
+    if (std::none_of(mean, mean + cloud.dimensions(), [](double x) { return std::isnan(x); }))
+        project(cloud.metric(), mean);
+}
+
+Matrix object_means(const Cloud& cloud, Run& run) {
+    Matrix means = large_matrix(cloud.objects(), cloud.dimensions());
+    const size_t block = 4 * block_size(divide_up(cloud.site_work(), cloud.objects()));
+    parallel_blocks(run, cloud.objects(), block, [&](size_t begin, size_t end, size_t) {
+        for (size_t i = begin; i < end; ++i)
+            mean_of(cloud, cloud.begin(i), cloud.end(i), means.row(i));
+    });
+    return means;
 }
 
 }  // namespace
@@ -101,10 +130,7 @@ void settle(const Cloud& cloud, Matrix& centers, const Labels& labels, unsigned 
                 continue;
             }
             std::copy_n(moved.row(c), centers.columns, centers.row(c));
-            std::copy_n(there.gradient.row(c), centers.columns, sums.gradient.row(c));
-            sums.cost[c] = there.cost[c];
-            sums.curvature[c] = there.curvature[c];
-            sums.resting[c] = there.resting[c];
+            sums.copy_center(c, there);
         }
     }
 }
@@ -114,10 +140,18 @@ Choice alternate(const Cloud& cloud, Matrix centers, unsigned squarings, double 
     // Steps are worth repeating where assigning costs much more than they do.
     const size_t steps = cloud.metric() == Metric::chebyshev ? 3 : centers.rows > 30 ? 2 : 1;
     Choice best;
+    std::optional<double> giants;
+    double ordinary = HUGE_VAL;  // The cost of the clients that are no giants.
     for (size_t round = 0;; ++round) {
         const Assignment assignment = assign(cloud, centers, {squarings}, run);
-        const bool gaining = assignment.total < best.cost * (1 - tolerance);
-        best.improve({Sites::anywhere(centers), assignment.total});
+        bool gaining = assignment.total < best.cost * (1 - tolerance);
+        if (round == 0) giants = giant_level(assignment.costs, cloud.clients());
+        if (giants) {
+            const double before = std::exchange(ordinary, 0.0);
+            for (const double cost : assignment.costs) ordinary += std::min(cost, *giants);
+            gaining |= ordinary < before * (1 - tolerance);
+        }
+        best.advance({Sites::anywhere(centers), assignment.total});
         if (!gaining || round == most_rounds) return best;
         settle(cloud, centers, assignment.labels, squarings, steps, run);
     }
@@ -130,8 +164,11 @@ Choice one_median(const Cloud& cloud, Run& run) {
         gradient = std::move(sums.gradient);
         return sums.cost[0];
     };
-    Matrix center(1, cloud.dimensions()), gradient;
-    const double mass = mean_of(cloud, 0, cloud.atoms(), center.row(0));
+    const double mass = std::accumulate(cloud.weights().begin(), cloud.weights().end(), 0.0);
+    // From the mean, a huge outlier would leave the center far out, where the cost cannot tell.
+    Matrix center = atom_sites(cloud, {0}).places, gradient;
+    column_medians(cloud, center, labels, run);
+    project(cloud.metric(), center.row(0));
     settle(cloud, center, labels, 0, 3, run);
     Choice best{Sites::anywhere(center), cost_of(center, gradient)};
     if (cloud.metric() == Metric::manhattan || best.cost == 0) return best;
@@ -140,7 +177,7 @@ Choice one_median(const Cloud& cloud, Run& run) {
     best.improve({Sites::anywhere(center), cost});
     // Descent only creeps up on a median that is one of the atoms.
     const Column distances = reach(cloud, center, nullptr, run).distances;
-    const Sites atom = atom_sites(cloud, smallest(distances.data(), cloud.atoms(), 1));
+    const Sites atom = atom_sites(cloud, smallest(distances.data(), cloud.atoms(), 1), center);
     best.improve({atom, cost_of(atom.places, gradient) * (1 - 1e-15)});
     return best;
 }
@@ -155,6 +192,17 @@ double one_median_bound(const Cloud& cloud, const Matrix& center, Run& run) {
     }
     const double mass = std::accumulate(cloud.weights().begin(), cloud.weights().end(), 0.0);
     if (!(cost > 0)) return 0;
+    if (cloud.holes()) {
+        // In each column, the median is within 2 * cost / (the mass that has it) of the center.
+        double loss = 0;
+        for (size_t j = 0; j < cloud.dimensions(); ++j) {
+            double measured = 0;
+            for (size_t atom = 0; atom < cloud.atoms(); ++atom)
+                measured += where_measured(cloud.at(atom, j), cloud.weights()[atom]);
+            if (measured > 0) loss += 2 * std::abs(sums.gradient(0, j)) / measured;
+        }
+        return std::max(0.0, cost * (1 - loss));
+    }
     // By the triangle inequality the median is within 2 * cost / mass of the center.
     double slope = 0;
     for (const double part : sums.gradient.values)
@@ -184,22 +232,28 @@ void polish_medians(const Cloud& cloud, Choice& choice, Run& run) {
     }
 }
 
-Matrix object_means(const Cloud& cloud, Run& run) {
-    Matrix means = large_matrix(cloud.objects(), cloud.dimensions());
-    const size_t block = 4 * block_size(divide_up(cloud.site_work(), cloud.objects()));
-    parallel_blocks(run, cloud.objects(), block, [&](size_t begin, size_t end, size_t) {
-        for (size_t i = begin; i < end; ++i)
-            mean_of(cloud, cloud.begin(i), cloud.end(i), means.row(i));
-    });
-    return means;
+Sites mean_centers(const Cloud& cloud, size_t k, Random& random, Run& run) {
+    if (cloud.holes() && cloud.metric() == Metric::haversine) {
+        const auto complete = cloud.complete_atoms();
+        return complete ? mean_centers(*complete, k, random, run)
+                        : spread_seeds(cloud, k, {1}, random, run);
+    }
+    const Matrix places = cloud.grouped() ? object_means(cloud, run) : cloud.places(run);
+    Matrix means =
+        weighted_k_means(places.view(), cloud.client_masses().data(), k, random.bits(), run)
+            .centers;
+    for (size_t c = 0; c < k; ++c) project(cloud.metric(), means.row(c));
+    return Sites::anywhere(std::move(means));
 }
 
 Cloud object_medians(const Cloud& cloud, Run& run) {
     Matrix medians = object_means(cloud, run);
     Labels own(cloud.objects());
     std::iota(own.begin(), own.end(), 0);
-    settle(cloud, medians, own, 0, 6, run);
-    return {cloud.metric(), medians.view(), cloud.client_masses().data()};
+    // A parallel or a meridian is no place to take steps from.
+    if (!cloud.holes() || cloud.metric() != Metric::haversine)
+        settle(cloud, medians, own, 0, 6, run);
+    return {cloud.geometry(), medians.view(), cloud.client_masses().data()};
 }
 
 }  // namespace usc::centers

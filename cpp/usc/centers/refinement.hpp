@@ -23,8 +23,8 @@ double one_median_bound(const Cloud& cloud, const Matrix& center, Run& run);
 /// Gives each cluster its `one_median`, for as long as that helps.
 void polish_medians(const Cloud& cloud, Choice& choice, Run& run);
 
-/// A row per object.
-Matrix object_means(const Cloud& cloud, Run& run);
+/// Weighted k-means centers for the clients.
+Sites mean_centers(const Cloud& cloud, size_t k, Random& random, Run& run);
 
 /// The 1-median reduction: each object as one atom, with its mass, at about its own 1-median.
 Cloud object_medians(const Cloud& cloud, Run& run);

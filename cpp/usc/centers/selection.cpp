@@ -69,6 +69,8 @@ class Branching {
         return std::min(set_aside, bound);
     }
 
+    bool out_of_budget() const { return budget_ <= 0; }
+
   private:
     double consider(const std::vector<size_t>& open) {
         const double cost = SwapSearch(search_.table(), open, run_).cost();
@@ -86,14 +88,14 @@ class Branching {
 
 }  // namespace
 
-double bound_and_improve(SwapSearch& search, const Column& masses, Goal goal, double budget,
-                         Run& run) {
+Bound bound_and_improve(SwapSearch& search, const Column& masses, Goal goal, double budget,
+                        Run& run) {
     const CostTable& table = search.table();
     const size_t k = search.open().size();
-    if (search.cost() == 0) return 0;
+    if (search.cost() == 0) return {};
     if (k == 1 || k >= table.sites()) {
         search.descend(run);
-        return search.cost() * (1 - 1e-10);
+        return {search.cost() * (1 - 1e-10)};
     }
     MasterBound bound(table, k, PriceAscent(search.costs(), masses), run);
     const size_t stages = steps_within(budget, bound.stage_work(), 4, most_stages);
@@ -107,9 +109,11 @@ double bound_and_improve(SwapSearch& search, const Column& masses, Goal goal, do
         if (table.kept() && open != tried) try_start(search, tried = open, run);
         run.advance();
     }
-    if (!goal.insist || !table.kept()) return bound.value();
-    return Branching(search, goal, budget, run)
-        .explore(numbers_below(table.sites()), 0, bound.ascent(), bound.value(), 0);
+    if (!goal.insist || !table.kept()) return {bound.value(), !bound.stalled()};
+    Branching branching(search, goal, budget, run);
+    const double value =
+        branching.explore(numbers_below(table.sites()), 0, bound.ascent(), bound.value(), 0);
+    return {value, branching.out_of_budget()};
 }
 
 }  // namespace usc::centers

@@ -9,7 +9,7 @@ namespace usc::centers {
 /// suggests, until the goal is met or the budget is spent. If the goal insists and the table is
 /// kept, it ends with branch and bound, which is exact given the time. `masses` has a value per
 /// client.
-double bound_and_improve(SwapSearch& search, const Column& masses, Goal goal, double budget,
-                         Run& run);
+Bound bound_and_improve(SwapSearch& search, const Column& masses, Goal goal, double budget,
+                        Run& run);
 
 }  // namespace usc::centers

@@ -14,23 +14,38 @@ std::vector<size_t> distinct(std::vector<size_t> numbers) {
     return numbers;
 }
 
+// A place without holes, from the first atom that has each column.
+Matrix some_place(const Cloud& cloud) {
+    Matrix place(1, cloud.dimensions());
+    if (cloud.metric() != Metric::haversine) {
+        for (size_t j = 0; j < place.columns; ++j) {
+            size_t atom = 0;
+            while (atom + 1 < cloud.atoms() && std::isnan(cloud.at(atom, j))) ++atom;
+            place(0, j) = zero_if_nan(cloud.at(atom, j));
+        }
+    }
+    project(cloud.metric(), place.row(0));
+    return place;
+}
+
 // Adds k atoms in turn. `next(distances)` picks each from the distances to those before it.
 template <class Next>
 Sites traverse(const Cloud& cloud, size_t k, Random& random, Run& run, Next next) {
-    std::vector<size_t> atoms = draw_weighted(cloud.weights().data(), cloud.atoms(), 1, random);
+    Sites sites =
+        atom_sites(cloud, draw_weighted(cloud.weights().data(), cloud.atoms(), 1, random));
     auto nearest = large_vector<Column>(padded(cloud.atoms()), HUGE_VAL);
     const Buffer<double> distances(nearest.size());
-    std::vector<double> place(cloud.dimensions());
+
     const size_t block = padded(4 * block_size(cloud.dimensions()));
-    while (atoms.size() < k) {
-        cloud.get(atoms.back(), place.data());
+    while (sites.size() < k) {
+        const double* place = sites.places.row(sites.size() - 1);
         parallel_blocks(run, nearest.size(), block, [&](size_t begin, size_t end, size_t) {
-            cloud.distances(place.data(), begin, end - begin, &distances[begin]);
+            cloud.distances(place, begin, end - begin, &distances[begin]);
             for (size_t i = begin; i < end; ++i) nearest[i] = std::min(nearest[i], distances[i]);
         });
-        atoms.push_back(next(nearest));
+        sites.append(atom_sites(cloud, {next(nearest)}, sites.places));
     }
-    return atom_sites(cloud, atoms);
+    return sites;
 }
 
 }  // namespace
@@ -94,9 +109,20 @@ std::vector<size_t> draw_weighted(const double* weights, size_t size, size_t cou
     return drawn;
 }
 
-Sites atom_sites(const Cloud& cloud, const std::vector<size_t>& atoms) {
+Sites atom_sites(const Cloud& cloud, const std::vector<size_t>& atoms, const Matrix& centers) {
+    if (cloud.holes() && centers.rows == 0) return atom_sites(cloud, atoms, some_place(cloud));
     Matrix places(atoms.size(), cloud.dimensions());
-    for (size_t i = 0; i < atoms.size(); ++i) cloud.get(atoms[i], places.row(i));
+    for (size_t i = 0; i < atoms.size(); ++i) {
+        cloud.get(atoms[i], places.row(i));
+        if (!cloud.holes()) continue;
+        size_t nearest = 0;
+        double least = HUGE_VAL;
+        for (size_t c = 0; c < centers.rows; ++c) {
+            const double distance = cloud.distance(atoms[i], centers.row(c));
+            if (distance < least) least = distance, nearest = c;
+        }
+        fill_holes(cloud.metric(), places.columns, centers.row(nearest), places.row(i));
+    }
     return Sites::anywhere(std::move(places));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "usc/centers/cloud.hpp"
@@ -37,6 +38,10 @@ struct Choice {
 
     /// Becomes the other if that is cheaper, and says whether it was.
     bool improve(Choice other);
+    /// Becomes the other unless that is dearer: a gain can be lost in the rounding of a huge cost.
+    void advance(Choice other) {
+        if (other.cost <= cost) *this = std::move(other);
+    }
 };
 
 /// When a search may stop: once cost + constant <= ratio * (bound + constant).
@@ -50,6 +55,14 @@ struct Goal {
     bool met(double cost, double bound) const { return bound >= needed_bound(cost); }
 };
 
+/// A lower bound, and whether the work on it ended because its budget was spent.
+struct Bound {
+    double value = 0;
+    bool out_of_budget = false;
+
+    void raise(double other) { value = std::max(value, other); }
+};
+
 /// How many steps of `work` each fit in `budget`, kept between `least` and `most`. Budgets count
 /// work, never time, so that results can be reproduced; a unit is about a tenth of a nanosecond.
 size_t steps_within(double budget, size_t work, size_t least, size_t most);
@@ -57,8 +70,9 @@ size_t steps_within(double budget, size_t work, size_t least, size_t most);
 /// `count` independent draws of a position, in proportion to `weights` (uniform if all are 0).
 std::vector<size_t> draw_weighted(const double* weights, size_t size, size_t count, Random& random);
 
-/// The places of these atoms.
-Sites atom_sites(const Cloud& cloud, const std::vector<size_t>& atoms);
+/// The places of these atoms. Each has its holes filled from the nearest of `centers` or, if there
+/// are none, from other atoms.
+Sites atom_sites(const Cloud& cloud, const std::vector<size_t>& atoms, const Matrix& centers = {});
 
 /// k atoms, each drawn in proportion to its cost under those before it.
 Sites spread_seeds(const Cloud& cloud, size_t k, Shape shape, Random& random, Run& run);
@@ -69,8 +83,9 @@ Sites farthest_first(const Cloud& cloud, size_t k, Random& random, Run& run);
 /// Finds candidates by where they are. It needs coordinates.
 class SiteFinder {
   public:
-    SiteFinder(Metric metric, const Sites& sites)
-        : sites_(sites), cloud_(metric, sites.places.view(), nullptr) {}
+    SiteFinder(Geometry geometry, const Sites& sites)
+        : sites_(sites),
+          cloud_({geometry.metric, false, geometry.wide}, sites.places.view(), nullptr) {}
 
     const Sites& sites() const { return sites_; }
 

@@ -11,6 +11,16 @@ namespace usc::centers {
 /// With `given`, a location is its row of distances and a center is a column number.
 enum class Metric { euclidean, manhattan, chebyshev, haversine, given };
 
+/// How distances are to be measured.
+struct Geometry {
+    Metric metric;
+    /// Whether some coordinates are NaN. Locations then no longer obey the triangle inequality,
+    /// though moving a center still changes a distance by no more than the move.
+    bool holes = false;
+    /// Whether magnitudes differ so much that powers of distances can underflow or overflow.
+    bool wide = false;
+};
+
 /// An axis-parallel box, which starts empty.
 struct Box {
     std::vector<double> low, high;
@@ -24,15 +34,18 @@ struct Box {
     size_t widest() const;
 };
 
-/// Maps the user's coordinates to those that the solvers work in, where distances are at most about
-/// 1 per column, whatever the units. The map is exact, except that latitude and longitude become
-/// unit vectors.
+/// Maps the user's coordinates to those that the solvers work in, where typical distances are at
+/// most about 1 per column, whatever the units. The map is exact, except that latitude and
+/// longitude become unit vectors, or what `SiteKernels::partial_great_circle` takes if one is
+/// missing.
 class Space {
   public:
-    /// A space that holds the objects and the `sites`, which may be empty.
-    Space(Metric metric, const Objects& objects, MatrixView sites, Run& run);
+    /// A space that holds the objects and the `sites`, which may be empty. Sums of its distances
+    /// stay finite if each is squared `squarings` (0 or 1) times.
+    Space(Metric metric, const Objects& objects, MatrixView sites, unsigned squarings, Run& run);
 
     Metric metric() const { return metric_; }
+    Geometry geometry() const { return {metric_, holes_, wide_}; }
     /// The length of an embedded location.
     size_t dimensions() const { return metric_ == Metric::haversine ? 3 : origin_.size(); }
 
@@ -52,7 +65,11 @@ class Space {
     Metric metric_;
     std::vector<double> origin_;
     double unit_ = 1;
+    bool holes_ = false, wide_ = false;
 };
+
+/// Fills the holes of an embedded location, so that it is as near to the site as it can be.
+void fill_holes(Metric metric, size_t dimensions, const double* site, double* location);
 
 /// Moves an embedded center back to where centers can be: on the sphere, if there is one.
 void project(Metric metric, double* center);

@@ -22,13 +22,12 @@ bool can_price(const Cloud& cloud, size_t sites) {
     return static_cast<double>(sites * cloud.site_work()) <= most_pass_work;
 }
 
-double bound_among(const SumProblem& problem, Choice& choice, Goal goal, Run& run) {
+Bound bound_among(const SumProblem& problem, Choice& choice, Goal goal, Run& run) {
     const Sites& sites = *problem.candidates;
     CostTable table(problem.cloud, sites.places, problem.shape());
     SwapSearch search(table.keep(run), choice.centers.numbers, run);
     const double budget = budget_for(goal) * (table.kept() ? 1 : 4);
-    const double bound =
-        bound_and_improve(search, problem.cloud.client_masses(), goal, budget, run);
+    const Bound bound = bound_and_improve(search, problem.cloud.client_masses(), goal, budget, run);
     choice.improve({sites.pick(search.open()), search.cost()});
     return bound;
 }
@@ -40,28 +39,31 @@ double bound_through_atoms(const SumProblem& problem, const Choice& choice, Goal
     const double factor =
         cloud.metric() == Metric::euclidean && !problem.squarings ? 1.4142135623730956 : 2.0;
     const Sites atoms = Sites::listed(cloud.places(run));
-    Choice start{SiteFinder(cloud.metric(), atoms).snap(choice.centers.places, run)};
+    Choice start{SiteFinder(cloud.geometry(), atoms).snap(choice.centers.places, run)};
     const Goal near{goal.insist ? 1.0005 : 1.002};
     return bound_among({cloud, &atoms, std::min(problem.k, atoms.size()), problem.squarings}, start,
-                       near, run) /
+                       near, run)
+               .value /
            factor;
 }
 
-double bound_anywhere(const SumProblem& problem, Choice& choice, Goal goal, Run& run) {
+Bound bound_anywhere(const SumProblem& problem, Choice& choice, Goal goal, Run& run) {
     const Cloud& cloud = problem.cloud;
     const double budget = budget_for(goal);
     if (!goal.insist) goal.ratio = 1.001;
-    double bound = solve_by_subsets(problem, choice, budget / 20, run).value_or(0.0);
-    const auto open = [&] { return !goal.met(choice.cost, bound); };
+    Bound bound{solve_by_subsets(problem, choice, budget / 20, run).value_or(0.0)};
+    const auto open = [&] { return !goal.met(choice.cost, bound.value); };
     if (open() && cloud.dimensions() <= most_box_dimensions) {
         // A search by boxes that is cut short proves nothing, so larger clouds get a larger budget.
         const double factor = std::clamp(static_cast<double>(cloud.site_work()) / 2e4, 1.0, 5.0);
-        bound = std::max(bound, bound_by_boxes(problem, choice, goal, factor * budget, run));
+        const Bound boxes = bound_by_boxes(problem, choice, goal, factor * budget, run);
+        bound = {std::max(bound.value, boxes.value), boxes.out_of_budget};
     }
     if (open() && problem.k > 1)
-        bound = std::max(bound, solve_by_subsets(problem, choice, budget, run).value_or(0.0));
-    if (open() && bound < 0.9 * choice.cost && can_price(cloud, cloud.atoms()))
-        bound = std::max(bound, bound_through_atoms(problem, choice, goal, run));
+        bound.raise(solve_by_subsets(problem, choice, budget, run).value_or(0.0));
+    if (open() && bound.value < 0.9 * choice.cost && !cloud.holes() &&
+        can_price(cloud, cloud.atoms()))
+        bound.raise(bound_through_atoms(problem, choice, goal, run));
     return bound;
 }
 
@@ -79,22 +81,36 @@ double bound_by_snapping(const SumProblem& problem, const Choice& choice, Goal g
         moved += cloud.weights()[atom] * (problem.squarings ? distance * distance : distance);
     }
     if (moved >= choice.cost || masses.size() * problem.k > (1 << 22)) return 0;
-    const Cloud snapped(cloud.metric(), balls.middles.view(), masses.data());
+    const Cloud snapped(cloud.geometry(), balls.middles.view(), masses.data());
     Choice start{choice.centers,
                  assign(snapped, choice.centers.places, problem.shape(), run).total};
     const Goal near{1.002, 0, goal.insist};
     const double bound = std::max(
         0.0,
-        bound_sums({snapped, problem.candidates, problem.k, problem.squarings}, start, near, run));
+        bound_sums({snapped, problem.candidates, problem.k, problem.squarings}, start, near, run)
+            .value);
     if (!problem.squarings) return bound - moved * (1 + 1e-9);
     return std::pow(std::max(0.0, std::sqrt(bound) - std::sqrt(moved) * (1 + 1e-9)), 2);
 }
 
+// Stands in for the bounds that need the triangle inequality, where holes break it.
+double bound_by_complete_atoms(const SumProblem& problem, const Choice& choice, Goal goal,
+                               double known, Run& run) {
+    const auto complete = problem.cloud.complete_atoms();
+    if (!complete || complete->clients() <= problem.k) return 0;
+    Choice start{choice.centers,
+                 assign(*complete, choice.centers.places, problem.shape(), run).total};
+    if (start.cost <= known) return 0;
+    return bound_sums({*complete, problem.candidates, problem.k, problem.squarings}, start,
+                      {1.002, 0, goal.insist}, run)
+        .value;
+}
+
 }  // namespace
 
-double bound_sums(const SumProblem& problem, Choice& choice, Goal goal, Run& run) {
+Bound bound_sums(const SumProblem& problem, Choice& choice, Goal goal, Run& run) {
     const Cloud& cloud = problem.cloud;
-    if (choice.cost == 0) return 0;
+    if (choice.cost == 0) return {};
     const bool small = cloud.clients() <= most_clients && cloud.atoms() <= most_atoms &&
                        cloud.clients() * problem.k <= (1 << 22);
     if (problem.candidates) {
@@ -106,13 +122,19 @@ double bound_sums(const SumProblem& problem, Choice& choice, Goal goal, Run& run
     // What holds for free centers holds for any candidates.
     Choice free{Sites::anywhere(choice.centers.places), choice.cost};
     const SumProblem relaxed{cloud, nullptr, problem.k, problem.squarings};
-    double bound = solve_on_line(relaxed, free, 4 * budget_for(goal), run).value_or(0.0);
+    Bound bound{solve_on_line(relaxed, free, 4 * budget_for(goal), run).value_or(0.0)};
+    const auto open = [&] { return !goal.met(free.cost, bound.value * (1 + 1e-7)); };
     if (problem.k == 1 && !small)
-        bound = std::max(bound, solve_by_subsets(relaxed, free, 0, run).value_or(0.0));
-    if (problem.squarings) bound = std::max(bound, spectral_bound(cloud, problem.k, run));
-    if (!goal.met(free.cost, bound * (1 + 1e-7)))
-        bound = std::max(bound, small ? bound_anywhere(relaxed, free, goal, run)
-                                      : bound_by_snapping(problem, choice, goal, run));
+        bound.raise(solve_by_subsets(relaxed, free, 0, run).value_or(0.0));
+    if (problem.squarings && !cloud.holes()) bound.raise(spectral_bound(cloud, problem.k, run));
+    if (open() && small) {
+        const Bound anywhere = bound_anywhere(relaxed, free, goal, run);
+        bound = {std::max(bound.value, anywhere.value), anywhere.out_of_budget};
+    } else if (open() && !cloud.holes()) {
+        bound.raise(bound_by_snapping(problem, choice, goal, run));
+    }
+    if (open() && cloud.holes())
+        bound.raise(bound_by_complete_atoms(problem, choice, goal, bound.value, run));
     if (!problem.candidates) choice.improve(std::move(free));
     return bound;
 }

@@ -5,6 +5,6 @@
 namespace usc::centers {
 
 /// A lower bound on the cost of any k centers. Finding it may also improve the choice.
-double bound_sums(const SumProblem& problem, Choice& choice, Goal goal, Run& run);
+Bound bound_sums(const SumProblem& problem, Choice& choice, Goal goal, Run& run);
 
 }  // namespace usc::centers

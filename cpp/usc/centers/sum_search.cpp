@@ -1,6 +1,7 @@
 #include "usc/centers/sum_search.hpp"
 
 #include <algorithm>
+
 #include <optional>
 
 #include "usc/centers/distance_sums.hpp"
@@ -14,6 +15,21 @@ namespace {
 constexpr double auto_budget = 2e9;
 constexpr size_t most_open_entries = size_t{1} << 25;
 
+// Runs `improve` on a search. Where giants would hide its gains, it sees only what each client pays
+// beyond the least that it must.
+template <class Improve>
+Choice past_giants(const Sites& sites, SwapSearch search, Run& run, Improve improve) {
+    const CostTable& table = search.table();
+    if (!giant_level(search.costs(), table.clients())) {
+        improve(search);
+        return {sites.pick(search.open()), search.cost()};
+    }
+    CostTable regrets = table.regrets(run);
+    SwapSearch clear(table.kept() ? regrets.keep(run) : regrets, search.open(), run);
+    improve(clear);
+    return {sites.pick(clear.open()), SwapSearch(table, clear.open(), run).cost()};
+}
+
 // Tries each site of a pool once in place of the current centers, and then, if the pool is small,
 // several at a time.
 Choice swap_into(const SumProblem& problem, const Sites& centers, Sites pool, size_t shakes,
@@ -24,10 +40,10 @@ Choice swap_into(const SumProblem& problem, const Sites& centers, Sites pool, si
     pool.append(centers);
     CostTable table(problem.cloud, pool.places, problem.shape());
     if (shakes > 0) table.keep(run);
-    SwapSearch search(table, std::move(open), run);
-    search.descend(run, others);
-    if (table.kept()) search.iterate(shakes, random, run);
-    return {pool.pick(search.open()), search.cost()};
+    return past_giants(pool, SwapSearch(table, std::move(open), run), run, [&](SwapSearch& search) {
+        search.descend(run, others);
+        if (table.kept()) search.iterate(shakes, random, run);
+    });
 }
 
 bool can_swap(const SumProblem& problem) {
@@ -38,27 +54,32 @@ bool can_swap(const SumProblem& problem) {
 Choice search_table(const SumProblem& problem, size_t starts, Random& random, Run& run) {
     const Sites& sites = *problem.candidates;
     CostTable table(problem.cloud, sites.places, problem.shape());
-    table.keep(run);
-    const auto descent = [&] {
-        SwapSearch search(table, random.subset(sites.size(), problem.k), run);
-        search.descend(run);
-        run.advance();
-        return search;
+    const auto start_on = [&](const CostTable& costs) {
+        return SwapSearch(costs, random.subset(sites.size(), problem.k), run);
     };
     run.plan(std::max<size_t>(starts, 1));
-    SwapSearch best = descent();
-    for (size_t start = 1; start < starts; ++start) {
-        if (SwapSearch other = descent(); other.cost() < best.cost()) best = std::move(other);
-    }
-    if (starts == 0) {
-        const double bound = table.kept() ? bound_and_improve(best, problem.cloud.client_masses(),
-                                                              {}, auto_budget, run)
-                                          : 0.0;
+    // Only a descent shows which clients no site serves well.
+    SwapSearch first = start_on(table.keep(run));
+    first.descend(run);
+    return past_giants(sites, std::move(first), run, [&](SwapSearch& best) {
+        const CostTable& costs = best.table();
+        if (&costs != &table) best.descend(run);
+        run.advance();
+        for (size_t start = 1; start < starts; ++start) {
+            SwapSearch other = start_on(costs);
+            other.descend(run);
+            if (other.cost() < best.cost()) best = std::move(other);
+            run.advance();
+        }
+        if (starts > 0) return;
+        const double bound =
+            costs.kept()
+                ? bound_and_improve(best, problem.cloud.client_masses(), {}, auto_budget, run).value
+                : 0.0;
         const size_t rounds =
-            steps_within(auto_budget, 5 * table.sites() * table.column_work(), 0, 150);
+            steps_within(auto_budget, 5 * costs.sites() * costs.column_work(), 0, 150);
         if (!Goal{}.met(best.cost(), bound)) best.iterate(rounds, random, run);
-    }
-    return {sites.pick(best.open()), best.cost()};
+    });
 }
 
 // Where each center would go if it were free.
@@ -102,7 +123,7 @@ Sites costly_atoms(const SumProblem& problem, const Matrix& centers, size_t coun
     const Column costs = assign(cloud, centers, problem.shape(), run).costs;
     std::vector<size_t> atoms = draw_weighted(costs.data(), cloud.clients(), count, random);
     for (size_t& i : atoms) i = cloud.begin(i) + random.below(cloud.end(i) - cloud.begin(i));
-    return atom_sites(cloud, atoms);
+    return atom_sites(cloud, atoms, centers);
 }
 
 Choice descend_anywhere(const SumProblem& problem, Random& random, Run& run) {
@@ -117,7 +138,9 @@ Choice descend_anywhere(const SumProblem& problem, Random& random, Run& run) {
     const auto refined = [&](Matrix centers, size_t rounds) {
         return alternate(cloud, std::move(centers), problem.squarings, 5e-4, rounds, run);
     };
-    Sites seeds = spread_seeds(cloud, k, problem.shape(), random, run);
+    // An atom with holes says too little about where its cluster is to seed it.
+    Sites seeds = cloud.holes() ? mean_centers(cloud, k, random, run)
+                                : spread_seeds(cloud, k, problem.shape(), random, run);
     if (!can_swap(problem)) return refined(std::move(seeds.places), 50);
     Choice best =
         refined(swap_into(problem, seeds, costly_atoms(problem, seeds.places, pool, random, run), 0,
@@ -172,7 +195,7 @@ Choice descend_among(const SumProblem& problem, const SiteFinder& finder, Random
         shakes_left -= shakes;
         if (shakes == 0) pool.append(finder.sample(centers, far, random, run));
         const double before = best.cost;
-        best.improve(swap_into(problem, best.centers, std::move(pool), shakes, random, run));
+        best.advance(swap_into(problem, best.centers, std::move(pool), shakes, random, run));
         idle = best.cost < before * (1 - 5e-4) ? 0 : idle + 1;
     }
     return best;
@@ -229,7 +252,7 @@ Choice search_directly(const SumProblem& problem, size_t starts, Random& random,
         if (cheap || cloud.metric() == Metric::given ||
             (sites <= 400 + 10 * problem.k && can_swap(problem)))
             return search_table(problem, starts, random, run);
-        finder.emplace(cloud.metric(), *problem.candidates);
+        finder.emplace(cloud.geometry(), *problem.candidates);
     }
     const size_t round_work = (problem.k + 12) * cloud.site_work() + 20000;
     const size_t descents = starts ? starts : steps_within(auto_budget / 2, 60 * round_work, 1, 6);
@@ -270,7 +293,7 @@ Choice search_sums(const SumProblem& problem, size_t starts, Run& run) {
             search_directly({sample, nullptr, problem.k, problem.squarings}, starts, random, run);
         return alternate(cloud, start.centers.places, problem.squarings, 1e-4, 30, run);
     }
-    const SiteFinder finder(cloud.metric(), *problem.candidates);
+    const SiteFinder finder(cloud.geometry(), *problem.candidates);
     Sites sites = finder.sample(rough.places, size, random, run);
     if (sites.size() < problem.candidates->size()) sites.append(finder.snap(rough.places, run));
     const Choice start =

@@ -8,6 +8,9 @@ namespace usc::centers {
 namespace {
 
 constexpr double least_gain = 1e-11;
+// A change is a difference of sums as large as the cost of closing a site. Up to this many times
+// the whole cost, their rounding stays below the least gain.
+constexpr double most_closing = 1e3;
 // Columns that take less work than this are not worth sharing among threads.
 constexpr size_t parallel_work = 60000, parallel_batch = 32;
 
@@ -60,6 +63,18 @@ void SwapSearch::add_up() {
         closing_[owner_[i]] += second_[i] - best_[i];
     }
     cost_ = cost;
+    capped_.clear();
+    if (open_.size() == 1 ||
+        *std::max_element(closing_.begin(), closing_.end()) <= most_closing * cost)
+        return;
+    // No swap helps that leaves a client at twice the whole cost, so how far beyond does not
+    // matter.
+    capped_ = second_;
+    std::fill(closing_.begin(), closing_.end(), 0.0);
+    for (size_t i = 0; i < table_->clients(); ++i) {
+        capped_[i] = std::min(second_[i], 2 * cost);
+        closing_[owner_[i]] += capped_[i] - best_[i];
+    }
 }
 
 void SwapSearch::changes(const double* column, double* out) const {
@@ -72,7 +87,8 @@ void SwapSearch::changes(const double* column, double* out) const {
     }
     std::copy(closing_.begin(), closing_.end(), out);
     const double saved =
-        kernels.swap_savings(column, best_.data(), second_.data(), owner_.data(), height, out);
+        kernels.swap_savings(column, best_.data(), (capped_.empty() ? second_ : capped_).data(),
+                             owner_.data(), height, out);
     for (size_t slot = 0; slot < open_.size(); ++slot) out[slot] -= saved;
 }
 
@@ -135,7 +151,7 @@ void SwapSearch::descend(Run& run, size_t most_visits) {
             const size_t closed = open_[slot];
             const double before = cost_;
             swap(slot, (next_site_ + task) % sites);
-            // The predicted change can be rounding, where second bests are far dearer than bests.
+            // The predicted change can be rounding, and swapping on that might never end.
             if (cost_ < before) {
                 changed = true;
             } else {

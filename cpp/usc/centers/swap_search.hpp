@@ -45,6 +45,7 @@ class SwapSearch {
     std::vector<size_t> open_;
     mutable std::vector<Column> columns_;  // Those of the open sites, unless the table keeps them.
     Column best_, second_;
+    Column capped_;  // Empty, or `second_` with its huge values cut down.
     std::vector<std::uint32_t> owner_, runner_up_;
     std::vector<double> closing_;  // What closing each site would cost.
     double cost_ = 0;

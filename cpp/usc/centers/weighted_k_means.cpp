@@ -17,12 +17,13 @@ void require_centers(size_t count) {
     if (count == 0) throw std::invalid_argument("k-means needs at least one center");
 }
 
-Units units_for(MatrixView points, const double* weights, const Matrix& centers, Run& run) {
+Units units_for(MatrixView points, const double* weights, const Matrix& centers, Run& run,
+                double reach = HUGE_VAL) {
     require_centers(centers.rows);
     if (centers.columns != points.columns) {
         throw std::invalid_argument("the centers and the points differ in their number of columns");
     }
-    return Units(points, weights, centers.view(), run);
+    return Units(points, weights, centers.view(), run, reach);
 }
 
 // Centers are idle only if there are too few distinct points. They must not be left where no point
@@ -46,7 +47,8 @@ MeansFit finish(const Points& points, Matrix centers, std::vector<std::int64_t> 
     repeat_for_idle_centers(points, last, labels.data(), run);
     run.advance();
     return {points.units.from_working(std::move(last.centers)), std::move(labels),
-            points.units.from_working(last.cost(), 2)};
+            points.units.from_working(last.cost(), 2),
+            last.cost() >= least_resolved_term * static_cast<double>(points.size())};
 }
 
 }  // namespace
@@ -70,12 +72,16 @@ MeansFit weighted_k_means(MatrixView rows, const double* weights, size_t k, std:
     return finish(points, std::move(centers), std::move(labels), run);
 }
 
-MeansFit assign_to_means(MatrixView rows, const double* weights, Matrix centers, Run& run) {
-    const Units units = units_for(rows, weights, centers, run);
+std::vector<std::int64_t> nearest_means(MatrixView rows, Matrix centers, Run& run) {
+    // From 2^60 times as far out as any center, all are equally near. Such a point must not set the
+    // scale, or the other points' squares could underflow.
+    double largest = 0;
+    for (const double value : centers.values) largest = std::max(largest, std::abs(value));
+    const Units units = units_for(rows, nullptr, centers, run, 0x1p60 * largest);
     auto labels = large_vector<std::vector<std::int64_t>>(rows.rows);
-    const CenterSums sums = sum_up({units, rows, weights, units.weight_scale},
-                                   units.to_working(centers), run, {labels.data(), nullptr});
-    return {std::move(centers), std::move(labels), units.from_working(sums.cost(), 2)};
+    sum_up({units, rows, nullptr, 1}, units.to_working(std::move(centers)), run,
+           {labels.data(), nullptr});
+    return labels;
 }
 
 CenterSums sum_by_center(MatrixView rows, const double* weights, Matrix centers, Run& run) {
@@ -83,17 +89,16 @@ CenterSums sum_by_center(MatrixView rows, const double* weights, Matrix centers,
     CenterSums sums = sum_up({units, rows, weights, units.weight_scale},
                              units.to_working(std::move(centers)), run);
     for (double& weight : sums.weights) weight = units.from_working(weight, 0);
+    for (double& weight : sums.column_weights.values) weight = units.from_working(weight, 0);
     for (double& offset : sums.offsets.values) offset = units.from_working(offset, 1);
     for (double& cost : sums.costs) cost = units.from_working(cost, 2);
     return sums;
 }
 
 Matrix move_to_means(Matrix centers, const CenterSums& sums) {
-    for (size_t c = 0; c < centers.rows; ++c) {
-        const double weight = sums.weights[c];
-        for (size_t j = 0; weight > 0 && j < centers.columns; ++j) {
-            centers(c, j) += sums.offsets(c, j) / weight;
-        }
+    for (size_t i = 0; i < centers.values.size(); ++i) {
+        const double weight = sums.column_weights.values[i];
+        if (weight > 0) centers.values[i] += sums.offsets.values[i] / weight;
     }
     return centers;
 }

@@ -13,15 +13,17 @@ struct PointRows {
     std::size_t dimensions;
     double scale;
     double weight_scale;
+    bool holes = false;  ///< Whether values may be NaN. Distances then skip those columns.
 };
 
 /// Centers in single precision, where a position x is written (x - origin) * scale.
 struct RoughCenters {
     const double* origin;
     double scale;
-    const float* negated;     ///< A row for each center.
-    const float* half_norms;  ///< Half of each squared length. Infinity leaves a center out.
-    std::size_t count;        ///< Even.
+    const float* negated;  ///< A row for each center.
+    /// Half of each squared length, or 0 for points with holes. Infinity leaves a center out.
+    const float* half_norms;
+    std::size_t count;  ///< Even.
 };
 
 /// The inner loops of k-means.
@@ -30,7 +32,8 @@ struct MeansKernels {
     static constexpr std::size_t tile_points = 64;
     /// What `screen` writes where single precision cannot tell which center is nearest.
     static constexpr std::int32_t undecided = -1;
-    /// Centers whose rough squared length passes this must be left out. No label suffers from it.
+    /// Centers whose rough squared length passes this must be left out or, for points with
+    /// holes, have each coordinate clamped to its root. No label suffers from it.
     static constexpr double rough_limit = 1e30;
     /// Exact distances go to whole panels of this many points, each a dimension after another.
     static constexpr std::size_t panel_points = 16;
@@ -46,16 +49,17 @@ struct MeansKernels {
                    std::int32_t* labels);
 
     /// Adds each point to its center's row of `sums`: weighted offsets from the center, then the
-    /// weight, then the cost. `costs`, unless null, gets each point's weighted squared distance.
+    /// weight, then the cost, and for points with holes the weight in each column. `costs`, unless
+    /// null, gets each point's weighted squared distance.
     void (*accumulate)(const PointRows& points, const double* centers, const std::int32_t* labels,
                        double* sums, double* costs);
 
-    /// From `point` to each of `count` others, which fill whole panels.
+    /// From `point` to each of `count` others, which fill whole panels and may have holes.
     void (*squared_distances)(const double* point, const double* panels, std::size_t count,
                               std::size_t dimensions, double* distances);
 
-    /// The largest absolute value, or 0 if there is none.
-    double (*largest_magnitude)(const double* values, std::size_t count);
+    /// The largest absolute value, or 0 if there is none. Sets `holes` if it meets a NaN.
+    double (*largest_magnitude)(const double* values, std::size_t count, bool* holes);
 };
 
 }  // namespace usc::simd

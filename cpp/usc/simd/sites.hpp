@@ -18,8 +18,17 @@ struct SiteKernels {
     /// The angle between unit vectors.
     Distances great_circle;
 
+    // These skip coordinates that are NaN, and so does `chebyshev`.
+    Distances partial_euclidean;
+    Distances partial_manhattan;
+    /// From the site to the nearest point of a parallel, written (cos, NaN, sin) of its latitude,
+    /// or of a meridian, written (cos, sin, NaN) of its longitude.
+    Distances partial_great_circle;
+    /// Divides by the largest difference before squaring, as hypot does.
+    Distances scaled_euclidean;
+
     /// Replaces each d by weight * (scale * max(d - slack, 0)), the bracket squared `squarings`
-    /// times. A scaled bracket is capped, so that five squarings stay finite.
+    /// times. Unless `scale` is 1 the bracket is capped, so that five squarings stay finite.
     void (*shape)(double* distances, const double* weights, std::size_t count, double slack,
                   double scale, unsigned squarings);
 

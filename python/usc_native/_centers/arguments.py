@@ -5,14 +5,17 @@ from __future__ import annotations
 import numpy as np
 
 from .. import _checks
-from .._data import UncertainData, arguments
+from .._data import Schema, UncertainData, arguments, units
 from .._data.arrays import TABLE, as_floats, measurements, refuse
+from .._data.labelled import read
 from .._data.pdfs import Discrete
 from .._types import Floats, Ints
 
 METRICS = ("euclidean", "manhattan", "chebyshev", "haversine")
 # The metric of data that holds its own distances.
 GIVEN = "given"
+# A pole that was converted from another unit may be rounded up.
+_POLE = 90 * (1 + 1e-7)
 _LATITUDE = ("lat", "latitude")
 _LONGITUDE = ("lon", "long", "lng", "longitude")
 
@@ -32,44 +35,70 @@ def _require_degrees(
         )
     latitudes = places[:, :1]
     rule = "must have latitudes from -90 to 90 degrees first, then longitudes"
-    refuse(name, latitudes, np.abs(latitudes) > 90, rule, axes)
+    refuse(name, latitudes, np.abs(latitudes) > _POLE, rule, axes)
 
 
-def metric_for(data: UncertainData, metric: object) -> str:
-    """The metric's name in the core, after checking that the data suits it."""
-    pdfs = data._pdfs
-    if pdfs.kind == "distances":
+def measured(data: UncertainData, metric: object) -> tuple[UncertainData, str]:
+    """The data and the metric's name as the core takes them, after checking that they suit."""
+    if data._pdfs.kind == "distances":
         if _checks.choice("metric", metric, (*METRICS, GIVEN)) not in ("euclidean", GIVEN):
             raise ValueError(f"data holds its own distances, so metric={metric!r} does not apply")
-        return GIVEN
+        return data, GIVEN
     name = _checks.choice("metric", metric, METRICS)
     if name == "haversine":
+        if any(data.units):
+            data = data._in_units([unit and "deg" for unit in data.units], "metric='haversine'")
+        pdfs = data._pdfs
         locations = pdfs.values if isinstance(pdfs, Discrete) else pdfs.location
         axes = TABLE if len(locations) == len(data) else ("location", "column")
         _require_degrees("data", locations, data._schema.given_names, axes)
-    return name
+    return data, name
 
 
-def places(name: str, values: object, data: UncertainData, metric: str) -> Floats:
-    """Centers or candidate sites, as rows with the data's columns."""
-    array = measurements(name, arguments.places(data._schema, name, values), TABLE, copy=False)
+def core_scale(schema: Schema, metric: str) -> Floats:
+    """What takes each column's values to the core's unit: degrees, on the sphere."""
+    if metric != "haversine":
+        return np.ones(1)
+    return np.array([units.parsed(x).to("deg") if x else 1.0 for x in schema.column_units])
+
+
+def places(name: str, values: object, schema: Schema, metric: str) -> Floats:
+    """Centers or candidate sites as the core takes them. Bare numbers are in the data's units."""
+    array = measurements(name, arguments.places(schema, name, values), TABLE, copy=False)
     refuse(name, array, np.isnan(array), "must have no missing values", TABLE)
     if metric == "haversine":
-        _require_degrees(name, array, data._schema.given_names, TABLE)
+        array = array * core_scale(schema, metric)
+        names = schema.given_names or Schema.of(read(name, values)).given_names
+        _require_degrees(name, array, names, TABLE)
     return array
 
 
-def numbers_below(name: str, values: object, limit: int, meaning: str) -> Ints:
-    """A flat array of whole numbers from 0 up to `limit`."""
+def labels(given: object, data: UncertainData, centers: int) -> Ints:
+    """Each object's center, in the data's order. Only one with nothing measured may have none."""
+    ordered = arguments.in_row_order(data._schema, "labels", given)
+    numbers = numbers_below("labels", ordered, centers, "center numbers", none=True)
+    if len(numbers) != len(data):
+        raise ValueError(f"labels has {len(numbers):,} entries, for {len(data):,} objects")
+    lost = numbers < 0
+    lost[lost] = ~np.isnan(data.mean[lost]).all(axis=1)
+    rule = "may be -1 only where nothing was measured"
+    refuse("labels", numbers.astype(np.float64), lost, rule, ["position"])
+    return numbers
+
+
+def numbers_below(
+    name: str, values: object, limit: int, meaning: str, *, none: bool = False
+) -> Ints:
+    """A flat array of whole numbers from 0 up to `limit`, and -1 if there may be `none`."""
     array = as_floats(name, values, copy=False)
     if array.ndim != 1 or array.size == 0:
         raise ValueError(f"{name} must be a list of {meaning}, not of shape {array.shape}")
-    valid = (array >= 0) & (array < limit) & (array == np.floor(array))
+    valid = (array >= -none) & (array < limit) & (array == np.floor(array))
     refuse(name, array, ~valid, f"must hold {meaning} from 0 to {limit - 1}", ["position"])
     return array.astype(np.int64)
 
 
-def placement(candidates: object, data: UncertainData, metric: str) -> tuple[str, Floats | None]:
+def placement(candidates: object, schema: Schema, metric: str) -> tuple[str, Floats | None]:
     """Where centers may be, in the core's terms."""
     if isinstance(candidates, str):
         return _checks.choice("candidates", candidates, ["locations"]), None
@@ -77,7 +106,7 @@ def placement(candidates: object, data: UncertainData, metric: str) -> tuple[str
         return "locations" if metric == GIVEN else "anywhere", None
     if metric == GIVEN:
         raise ValueError("data holds distances, whose columns are the candidates; pass no others")
-    return "candidates", places("candidates", candidates, data, metric)
+    return "candidates", places("candidates", candidates, schema, metric)
 
 
 def starts(n_init: object) -> int:

@@ -62,17 +62,19 @@ def expected_cost(
 
     It is exact for points and discrete pdfs. With labels it is also exact for any data under
     ``"means"``, and under ``"median"`` for Gaussians and for Manhattan distance. Otherwise
-    continuous pdfs are sampled, and so are missing values that have too many combinations.
+    continuous pdfs are sampled. Distances run over the columns that an object has.
 
     Parameters
     ----------
     data : UncertainData or (n, d) array
     centers : (k, d) array
-        For data made by ``from_distances``, column numbers.
+        For data made by ``from_distances``, column numbers. A frame's columns are matched by name,
+        and Quantities are converted to the data's units.
     objective : {"means", "median", "center"}
         The sum of squared distances, the sum of distances, or the largest distance.
     labels : (n,) array of int, optional
         Each object's center. Without them an object goes to the nearest, wherever it appears.
+        A Series is matched by its index. An object with nothing measured may have -1.
     metric : {"euclidean", "manhattan", "chebyshev", "haversine"}
     n_samples : int, optional
         At least how many draws to take from each pdf, if sampling is needed.
@@ -93,17 +95,14 @@ def expected_cost(
     """
     objects = as_data(data, distances=True, n_threads=n_threads)
     objective = _checks.choice("objective", objective, ("means", "median", "center"))
-    metric = arguments.metric_for(objects, metric)
+    schema = objects._schema
+    objects, metric = arguments.measured(objects, metric)
     if metric == arguments.GIVEN:
         columns = arguments.numbers_below("centers", centers, objects.shape[1], "column numbers")
         places = columns.astype(np.float64).reshape(-1, 1)
     else:
-        places = arguments.places("centers", centers, objects, metric)
-    numbers = None
-    if labels is not None:
-        numbers = arguments.numbers_below("labels", labels, len(places), "center numbers")
-        if len(numbers) != len(objects):
-            raise ValueError(f"labels has {len(numbers):,} entries, for {len(objects):,} objects")
+        places = arguments.places("centers", centers, schema, metric)
+    numbers = None if labels is None else arguments.labels(labels, objects, len(places))
     draws = 0 if n_samples is None else _checks.integer("n_samples", n_samples, 1)
     with running("expected_cost", random_state, n_threads, progress) as run:
         value, standard_error = _core.centers.expected_cost(

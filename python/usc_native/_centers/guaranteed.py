@@ -67,8 +67,9 @@ def k_center_constant_factor(
     """At most 2k centers that cost at most ``12 + epsilon`` times what the best k candidates do.
 
     The factor is the same for discrete pdfs. k centers cover all but the far points, k more are
-    those points' medians, and local search then improves them all. Given distances must obey the
-    triangle inequality.
+    those points' medians, and local search then improves them all. Where given distances or
+    missing values break the triangle inequality that the proof needs, the factor comes from a lower
+    bound instead, and may be larger.
 
     Parameters
     ----------

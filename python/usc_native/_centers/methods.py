@@ -79,14 +79,14 @@ def k_median(
     Parameters
     ----------
     data : UncertainData or (n, d) array
-        A missing value stands for its column's own distribution.
+        Distances run over the columns that an object has. One that has none gets the label -1.
     k : int
     assigned : bool
         Whether each object keeps one center wherever it appears, like a customer's home branch.
         If not, it uses the nearest each time, like a cash machine.
     metric : {"euclidean", "manhattan", "chebyshev", "haversine"}
-        ``"haversine"`` takes latitude and longitude in degrees, and gives kilometres. Data made by
-        ``from_distances`` has its own.
+        ``"haversine"`` takes latitude and longitude in degrees, unless they have a unit, and gives
+        kilometres. Data made by ``from_distances`` has its own.
     candidates : (m, d) array or "locations", optional
         The allowed sites, or the data's own locations (the means, for continuous pdfs). By default
         centers may be anywhere.
@@ -95,8 +95,8 @@ def k_median(
     certify : bool
         Whether to find a `lower_bound` on the best possible cost.
     epsilon : float, optional
-        Keep working until ``cost <= (1 + epsilon) * lower_bound``. If the budget runs out first,
-        there is a RuntimeWarning and `epsilon_proved` is False.
+        Keep working until ``cost <= (1 + epsilon) * lower_bound``. If that cannot be proved, a
+        RuntimeWarning says why, and `epsilon_proved` is False.
     random_state : int or numpy.random.Generator, optional
         One seed gives one result, on any number of threads.
     n_threads : int, optional

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from .. import _core
-from .._data import DataLike, Schema, as_data
+from .._data import DataLike, Schema, UncertainData, as_data, units
 from .._frozen import Frozen
 from .._run import running
 from .._tables import object_table, table
@@ -18,6 +18,15 @@ from .._types import Floats, Ints
 from . import arguments
 
 _SHOWN_CENTERS, _SHOWN_COLUMNS = 12, 6
+_SHORTFALLS = {
+    "budget": "the budget ran out before {} was proved",
+    "weak_bound": "{} was not proved, as no lower bound for this problem is tight enough",
+    "sampling": "{} was not proved, as the allowance for sampling the pdfs is too large",
+    "not_metric": "{} was not proved, as the distances break the triangle inequality",
+    "range": "{} was not proved, as a float cannot hold the cost; rescale the data",
+}
+# Bounds are lowered by about this share, to allow for rounding.
+_ROUNDING = 1e-8
 
 
 def _rounded_up(value: float, digits: int) -> str:
@@ -39,7 +48,8 @@ class CenterResult(Frozen):
         Each center's row among the candidates. For ``candidates="locations"`` it counts through
         all objects' locations in order. None if centers could be anywhere.
     labels : array of int
-        Each object's center. Without assignment, the one that would suit it best.
+        Each object's center. Without assignment, the one that would suit it best. -1 if nothing
+        of the object was measured.
     cost : float
         The expected cost over all possible worlds.
     lower_bound : float or None
@@ -58,7 +68,7 @@ class CenterResult(Frozen):
         standard errors for that, and the guarantee is about the sample.
     epsilon : float or None
     epsilon_proved : bool or None
-        Whether the ratio that `epsilon` asked for was proved before the budget ran out.
+        Whether the ratio that `epsilon` asked for was proved. If not, the summary says why.
     guarantee : float or None
         From the two guaranteed k-center methods: `cost` is at most this times the best cost of k
         candidates.
@@ -79,8 +89,8 @@ class CenterResult(Frozen):
     epsilon_proved: bool | None
     guarantee: float | None
     _schema: Schema
-    # A sample of each fitted column, which stands in for new objects' missing values.
-    _stand_ins: Floats
+    # What stood in the way of a proof: a key of `_SHORTFALLS`, or "none".
+    _obstacle: str = field(default="none", kw_only=True)
 
     @property
     def sampled(self) -> bool:
@@ -92,32 +102,53 @@ class CenterResult(Frozen):
         """``cost / lower_bound - 1``: at most how far from the best possible the cost is."""
         if self.lower_bound is None:
             return None
+        if self._obstacle == "range":
+            return math.inf
         if self.cost == self.lower_bound:
             return 0.0
         return self.cost / self.lower_bound - 1 if self.lower_bound > 0 else math.inf
 
     @property
     def sizes(self) -> Ints:
-        """How many objects have each label."""
-        return np.bincount(self.labels, minlength=len(self.centers))
+        """How many objects have each center."""
+        return np.bincount(self.labels + 1, minlength=len(self.centers) + 1)[1:]
 
     def predict(self, data: DataLike, *, n_threads: int | None = None) -> Ints:
         """The center at which each new object's expected cost is least.
 
         For k-center that is the expected fourth power of the distance, which heeds an object's
-        far locations. A missing value stands for the fitted column's distribution.
+        far locations. Distances run over the columns that an object has, and one that has none
+        gets -1.
         """
         objects = as_data(data, distances=True, fitted=self._schema, n_threads=n_threads)
+        with running("predict", 0, n_threads, False) as run:
+            return _core.centers.label_objects(*self._core_arguments(objects), run)
+
+    def distances(self, data: DataLike, *, n_threads: int | None = None) -> Floats:
+        """Each object's distance from each center; NaN if nothing of it was measured.
+
+        For an uncertain object this is the average that `predict` takes the least of: the mean for
+        k-median, the root mean square for k-means, and the root of the mean fourth power for
+        k-center. Continuous pdfs without a formula are averaged over 32 fixed draws.
+        """
+        objects = as_data(data, distances=True, fitted=self._schema, n_threads=n_threads)
+        with running("distances", 0, n_threads, False) as run:
+            return _core.centers.distances_to_centers(*self._core_arguments(objects), run)
+
+    def _core_arguments(
+        self, objects: UncertainData
+    ) -> tuple[_core.data.Objects, _core.centers.Metric, Floats, _core.centers.Objective]:
         if (objects._pdfs.kind == "distances") != (self.metric == arguments.GIVEN):
             fitted = "distances" if self.metric == arguments.GIVEN else "coordinates"
             raise ValueError(f"data must hold {fitted}, as the fitted data did")
-        metric = _core.centers.Metric.__members__[arguments.metric_for(objects, self.metric)]
-        objective = _core.centers.Objective.__members__[self.objective]
-        centers = self.centers.astype(np.float64).reshape(len(self.centers), -1)
-        with running("predict", 0, n_threads, False) as run:
-            return _core.centers.label_objects(
-                objects._objects, self._stand_ins, metric, centers, objective, run
-            )
+        objects, metric = arguments.measured(objects, self.metric)
+        centers = self.centers.reshape(len(self.centers), -1)
+        return (
+            objects._objects,
+            _core.centers.Metric.__members__[metric],
+            centers * arguments.core_scale(self._schema, metric),
+            _core.centers.Objective.__members__[self.objective],
+        )
 
     def to_frame(self) -> Any:
         """A frame with a row per object: its ids and its `label`."""
@@ -137,7 +168,21 @@ class CenterResult(Frozen):
 
     def centers_frame(self) -> Any:
         """A frame with a row per center: its number, its `size`, its `candidate` and its place."""
-        return table(self._schema, self._columns(self._schema.n_features))
+        return table(self._schema, self._columns(self._schema.n_features), self._units())
+
+    def _units(self) -> dict[str, units.Unit]:
+        if self.metric == arguments.GIVEN:
+            return {}
+        return dict(zip(self._schema.feature_names, self._schema.column_units, strict=True))
+
+    @property
+    def cost_unit(self) -> str | None:
+        """The unit of `cost` and `lower_bound`, if the data's columns share one."""
+        length = "km" if self.metric == "haversine" else self._schema.common_unit
+        return units.squared(length) if self.objective == "means" else length
+
+    def _count(self) -> int:
+        return len(self.labels)
 
     def _quality(self) -> str | None:
         gap = self.gap
@@ -146,10 +191,12 @@ class CenterResult(Frozen):
             best += f" with {counted(self.k, 'center')}"
         if gap is None:
             return None
-        if gap < -1e-8:
+        if self._obstacle == "range":
+            return "a float cannot hold the cost, so it cannot be compared with the best"
+        if gap < -_ROUNDING and len(self.centers) > self.k:
             return f"cheaper than {best}"
-        if gap <= 1e-8:
-            return best if len(self.centers) <= self.k else f"as cheap as {best}"
+        if gap <= _ROUNDING and not self.solved_on_sample:
+            return best if len(self.centers) <= self.k else f"at least as cheap as {best}"
         if gap < 1:
             return f"within {_rounded_up(max(100 * gap, 0.001), 2)}% of {best}"
         if math.isfinite(gap):
@@ -157,16 +204,15 @@ class CenterResult(Frozen):
         return "no bound above zero was found"
 
     def _shortfall(self) -> str:
-        return (
-            f"the budget ran out before epsilon={self.epsilon:g} was proved; what is known: "
-            f"{self._quality() or 'nothing'}"
-        )
+        return _SHORTFALLS[self._obstacle].format(f"epsilon={self.epsilon:g}")
 
     def _notes(self) -> list[str]:
         cost = f"{self.cost:.6g}"
         if self.standard_error is not None:
             cost = f"{with_spread(self.cost, self.standard_error)} (sampled)"
-        notes = [f"expected cost{' in km' * (self.metric == 'haversine')}: {cost}"]
+        notes = [f"expected cost{f' in {self.cost_unit}' if self.cost_unit else ''}: {cost}"]
+        if unlabelled := self._count() - int(self.sizes.sum()):
+            notes.insert(0, f"{counted(unlabelled, 'object')} with nothing measured, labelled -1")
         if self.lower_bound is not None:
             allowance = ", allowing three standard errors" if self.solved_on_sample else ""
             notes.append(f"{self._quality()} (lower bound {self.lower_bound:.6g}{allowance})")
@@ -176,7 +222,7 @@ class CenterResult(Frozen):
                 f"cost of {counted(self.k, 'candidate')}{' on the sample' * self.solved_on_sample}"
             )
         if self.epsilon_proved is False:
-            notes.append(f"the budget ran out before epsilon={self.epsilon:g} was proved")
+            notes.append(self._shortfall())
         elif self.epsilon_proved and self.guarantee is None:
             notes.append(f"epsilon={self.epsilon:g} is proved")
         return notes
@@ -184,10 +230,14 @@ class CenterResult(Frozen):
     def _overview(self, centers: int, features: int) -> Overview:
         heading = (
             f"CenterResult({'assigned' if self.assigned else 'unassigned'} k-{self.objective}, "
-            f"{counted(len(self.centers), 'center')}, {counted(int(self.sizes.sum()), 'object')}, "
+            f"{counted(len(self.centers), 'center')}, {counted(self._count(), 'object')}, "
             f"{self.metric} distance)"
         )
-        columns = {name: cells[:centers] for name, cells in self._columns(features).items()}
+        known = self._units()
+        columns = {
+            units.titled(name, known.get(name)): cells[:centers]
+            for name, cells in self._columns(features).items()
+        }
         cut = len(self.centers) > centers or self.centers[0].size > features
         return Overview(heading, columns, ["... see summary() for all"] * cut + self._notes())
 

@@ -35,8 +35,9 @@ def solve(
     objects = as_data(data, distances=True, n_threads=n_threads)
     k = _checks.integer("k", k, 1, min(_MOST_CENTERS, _MOST_COORDINATES // objects.shape[1]))
     assigned, certify = _checks.flag("assigned", assigned), _checks.flag("certify", certify)
-    metric = arguments.metric_for(objects, metric)
-    placement, sites = arguments.placement(candidates, objects, metric)
+    schema = objects._schema
+    objects, metric = arguments.measured(objects, metric)
+    placement, sites = arguments.placement(candidates, schema, metric)
     if method in _GUARANTEED:
         epsilon = _checks.number("epsilon", epsilon, 1e-6)
         placement = "locations" if placement == "anywhere" else placement
@@ -45,7 +46,7 @@ def solve(
     starts = arguments.starts(n_init)
     with running(method, random_state, n_threads, progress) as run:
         fit = _core.centers.solve(
-            method,
+            _core.centers.Method.__members__[method],
             objects._objects,
             k,
             assigned,
@@ -62,7 +63,7 @@ def solve(
     result = CenterResult(
         centers=fit["centers"][:, 0].astype(np.int64)
         if metric == arguments.GIVEN
-        else fit["centers"],
+        else fit["centers"] / arguments.core_scale(schema, metric),
         center_indices=indices,
         labels=fit["labels"],
         cost=cost,
@@ -76,9 +77,12 @@ def solve(
         epsilon=epsilon,
         epsilon_proved=fit["epsilon_proved"],
         guarantee=fit["guarantee"],
-        _schema=objects._schema,
-        _stand_ins=fit["stand_ins"],
+        _schema=schema,
+        _obstacle=fit["obstacle"].name,
     )
     if result.epsilon_proved is False:
-        warnings.warn(f"{method}: {result._shortfall()}", RuntimeWarning, stacklevel=3)
+        known = result._quality() or "nothing"
+        warnings.warn(
+            f"{method}: {result._shortfall()}; what is known: {known}", RuntimeWarning, stacklevel=3
+        )
     return result

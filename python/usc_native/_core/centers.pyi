@@ -24,6 +24,25 @@ class Placement:
     locations: ClassVar[Placement]
     candidates: ClassVar[Placement]
 
+class Method:
+    __members__: ClassVar[dict[str, Method]]
+    k_means: ClassVar[Method]
+    k_median: ClassVar[Method]
+    k_center: ClassVar[Method]
+    k_center_bicriteria: ClassVar[Method]
+    k_center_constant_factor: ClassVar[Method]
+
+class Obstacle:
+    __members__: ClassVar[dict[str, Obstacle]]
+    none: ClassVar[Obstacle]
+    budget: ClassVar[Obstacle]
+    weak_bound: ClassVar[Obstacle]
+    sampling: ClassVar[Obstacle]
+    not_metric: ClassVar[Obstacle]
+    range: ClassVar[Obstacle]
+    @property
+    def name(self) -> str: ...
+
 # The value, and its standard error if it was sampled.
 _Cost: TypeAlias = tuple[float, float | None]
 
@@ -37,10 +56,10 @@ class _Fit(TypedDict):
     guarantee: float | None
     solved_on_sample: bool
     epsilon_proved: bool | None
-    stand_ins: Floats
+    obstacle: Obstacle
 
 def solve(
-    method: str,
+    method: Method,
     objects: Objects,
     k: int,
     assigned: bool,
@@ -63,9 +82,11 @@ def expected_cost(
 ) -> _Cost: ...
 def label_objects(
     objects: Objects,
-    stand_ins: Floats,
     metric: Metric,
     centers: Floats,
     objective: Objective,
     run: Run,
 ) -> Ints: ...
+def distances_to_centers(
+    objects: Objects, metric: Metric, centers: Floats, objective: Objective, run: Run
+) -> Floats: ...

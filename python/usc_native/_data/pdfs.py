@@ -15,11 +15,10 @@ def _rows(array: Floats | None, rows: Ints) -> Floats | None:
 
 
 def _zero_or_missing(values: Floats, complete: bool) -> Floats:
+    if not complete and (np.isnan(values[:64]).any() or np.isnan(values.min(initial=0.0))):
+        return values - values
     # Untouched zeros take no memory.
-    zeros = np.zeros(values.shape)
-    if not complete and np.isnan(values.min(initial=0.0)):
-        zeros[np.isnan(values)] = np.nan
-    return zeros
+    return np.zeros(values.shape)
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,23 +36,20 @@ def _own_run(seed: int, block: Block) -> _core.Run:
 
 
 def _draw(
-    rough: Proposal, quantiles: Floats, scales: tuple[float, float, float], seed: int, block: Block
-) -> tuple[list[Rows], list[Floats], Floats]:
+    rough: Proposal, scales: tuple[float, float, float], seed: int, block: Block
+) -> tuple[list[Rows], list[Floats]]:
     objects, run = block.data._objects, _core.Run(seed, 1)
     rows, weights = _core.partitioned.draw_by_cost(objects, block.first_row, rough, *scales, run)
-    sums = _core.partitioned.column_sums(objects, quantiles, run)
-    return ([block.rows.take(rows)], [weights], sums) if len(rows) else ([], [], sums)
+    return ([block.rows.take(rows)], [weights]) if len(rows) else ([], [])
 
 
 def _sums(proposal: Proposal, seed: int, block: Block) -> Floats:
     return _core.partitioned.step_sums(block.data._objects, proposal, _own_run(seed, block))
 
 
-def _tally(
-    proposal: Proposal, stand_ins: Floats, seed: int, block: Block
-) -> tuple[Ints, float, list[float]]:
+def _tally(proposal: Proposal, seed: int, block: Block) -> tuple[Ints, float, list[float]]:
     run = _own_run(seed, block)
-    sizes, cost, error = _core.partitioned.tally(block.data._objects, proposal, stand_ins, run)
+    sizes, cost, error = _core.partitioned.tally(block.data._objects, proposal, run)
     return sizes, cost, [] if error is None else [error]
 
 
@@ -78,36 +75,28 @@ def _refined(
     """The result for all rows, but with a sample's labels, and the true sizes."""
     core = _core.partitioned
     fit = search(sample, n_init=1)
-    means = fit.objective == "means"
-    propose: Callable[[Any, Floats], Proposal] = partial(
+    propose: Callable[[Any], Proposal] = partial(
         Proposal,
         _core.centers.Objective.__members__[fit.objective],
         _core.centers.Metric.__members__[fit.metric],
     )
-    columns = core.column_quantiles(sample._objects, run)
-    rough = propose(fit.centers, columns)
+    rough = propose(fit.centers)
     typical = core.typical_distance(sample._objects, rough, run)
     scales = typical, float(sample.probability.mean()), len(sample) / len(catalogue)
-    pieces, weights, sums = catalogue.total(partial(_draw, rough, columns, scales, run.seed))
+    pieces, weights = catalogue.total(partial(_draw, rough, scales, run.seed))
     if pieces:
         sample = _weighted(catalogue.reader.read(pd.concat(pieces))[0], np.concatenate(weights))
         _require_values(sample, len(catalogue))
     fit = search(sample)
-    stand_ins = fit._stand_ins
-    if means:
-        columns = stand_ins = core.columns_with_moments(sums, columns)
 
-    descent = core.Descent(sample._objects, propose(fit.centers, columns), run)
+    descent = core.Descent(sample._objects, propose(fit.centers), run)
     again = True
     while again:
-        again = descent.step(
-            catalogue.total(partial(_sums, propose(descent.centers, columns), run.seed))
-        )
-    final = propose(descent.centers, columns)
-    sizes, cost, errors = catalogue.total(partial(_tally, final, stand_ins, run.seed))
+        again = descent.step(catalogue.total(partial(_sums, propose(descent.centers), run.seed)))
+    final = propose(descent.centers)
+    sizes, cost, errors = catalogue.total(partial(_tally, final, run.seed))
     error = math.hypot(*errors) if errors else None
-    changes = {"cost": cost, "standard_error": error, "_stand_ins": stand_ins}
-    return replace(fit, centers=descent.centers, **changes), sizes  # type: ignore[arg-type]
+    return replace(fit, centers=descent.centers, cost=cost, standard_error=error), sizes
 
 
 def _fit(
@@ -141,7 +130,7 @@ def _fit(
         )
         catalogue = Catalogue(frame, reader, report)
         size = _core.partitioned.sample_size(k, len(reader.layout.values))
-        check = partial(arguments.metric_for, metric=metric)
+        check = partial(arguments.measured, metric=metric)
         sample = catalogue.survey(size, run.seed, stacklevel=5, check=check)
         _require_values(sample, len(catalogue))
         if len(sample) < len(catalogue):
@@ -152,7 +141,9 @@ def _fit(
         catalogue.finish()
     shared = {field.name: getattr(fit, field.name) for field in fields(fit)}
     del shared["labels"]
-    return DaskCenterResult(**shared, _sizes=sizes, _reader=catalogue.reader)
+    return DaskCenterResult(
+        **shared, n_objects=len(catalogue), _sizes=sizes, _reader=catalogue.reader
+    )
 
 
 def k_means(

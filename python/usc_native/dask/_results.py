@@ -99,6 +99,7 @@ class DaskCenterResult(CenterResult):
     """A `CenterResult` without `labels`. Its `cost` and `sizes` are those of all rows."""
 
     labels: ClassVar[Any] = _NotHeld("predict")  # type: ignore[misc]
+    n_objects: int
     _sizes: Ints
     _reader: Reader
 
@@ -107,10 +108,8 @@ class DaskCenterResult(CenterResult):
         """How many rows have each label."""
         return self._sizes
 
-    @property
-    def n_objects(self) -> int:
-        """How many rows the frame has."""
-        return int(self._sizes.sum())
+    def _count(self) -> int:
+        return self.n_objects
 
     def predict(self, data: Any, *, n_threads: int | None = None) -> Any:
         """The center at which each row's expected cost is least; lazily for a Dask frame."""

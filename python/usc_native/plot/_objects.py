@@ -12,7 +12,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.patheffects import withStroke
 
 from .. import _checks
-from .._data import DataLike, UncertainData
+from .._centers import arguments
+from .._data import DataLike, UncertainData, units
 from .._data.pdfs import Continuous, Discrete
 from .._text import counted, listing
 from .._types import Floats, Ints
@@ -101,7 +102,7 @@ def _draw_objects(
 
 def _label(ax: Axes, data: UncertainData, plane: list[int], shown: int, of: int, noun: str) -> None:
     scale = ", standardized" if data._schema.standardized else ""
-    names = [data.feature_names[j] + scale for j in plane]
+    names = [units.titled(data.feature_names[j], data.units[j]) + scale for j in plane]
     ax.set_xlabel(names[0], parse_math=False)
     ax.set_ylabel(names[1] if len(names) > 1 else "row", parse_math=False)
     if shown < of:
@@ -235,7 +236,8 @@ def centers(
     data = _common.clustered_data(result, data)
     on_a_map = result.metric == "haversine"
     plane = _plane(data, columns, _preferred(data, result))
-    sites = np.array(result.centers, dtype=np.float64)
+    sites = result.centers * arguments.core_scale(result._schema, result.metric)
+    data, _ = arguments.measured(data, result.metric)
     ax = _common.axes(ax)
 
     pdfs, labels = data._pdfs, result.labels

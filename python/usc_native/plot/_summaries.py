@@ -10,7 +10,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from .._data import DataLike, UncertainData
+from .._data import DataLike, UncertainData, units
 from .._text import rounded
 from .._types import Floats, Ints
 from . import _common
@@ -148,5 +148,5 @@ def cost_curve(results: Iterable[CenterResult], *, ax: Axes | None = None) -> Ax
         ax.fill_between(k, bound, cost, color=colour, alpha=0.2, linewidth=0)
         ax.legend(frameon=False)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(xlabel="centers (k)", ylabel="expected cost")
+    ax.set(xlabel="centers (k)", ylabel=units.titled("expected cost", given[0].cost_unit))
     return ax

@@ -52,11 +52,11 @@ std::vector<size_t> idle_centers(const CenterSums& sums) {
 }  // namespace
 
 double saving_of_move(const CenterSums& sums, size_t center) {
-    const double weight = sums.weights[center];
+    const double* weight = sums.column_weights.row(center);
     const double* offset = sums.offsets.row(center);
     double saving = 0;
-    for (size_t j = 0; weight > 0 && j < sums.offsets.columns; ++j) {
-        saving += offset[j] * (offset[j] / weight);
+    for (size_t j = 0; j < sums.offsets.columns; ++j) {
+        if (weight[j] > 0) saving += offset[j] * (offset[j] / weight[j]);
     }
     return saving;
 }

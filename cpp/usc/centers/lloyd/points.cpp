@@ -12,14 +12,22 @@ namespace {
 
 using simd::MeansKernels;
 
-double largest_magnitude(const double* values, size_t count, Run& run) {
-    std::vector<double> largest(run.threads());
+struct Survey {
+    double largest = 0;
+    bool holes = false;
+};
+
+Survey survey(const double* values, size_t count, Run& run) {
+    std::vector<Survey> parts(run.threads());
     parallel_blocks(run, count, block_size(1), [&](size_t begin, size_t end, size_t worker) {
-        const double here =
-            simd::kernels<MeansKernels>().largest_magnitude(values + begin, end - begin);
-        largest[worker] = std::max(largest[worker], here);
+        Survey& part = parts[worker];
+        part.largest = std::max(part.largest, simd::kernels<MeansKernels>().largest_magnitude(
+                                                  values + begin, end - begin, &part.holes));
     });
-    return *std::max_element(largest.begin(), largest.end());
+    Survey all;
+    for (const Survey& part : parts)
+        all = {std::max(all.largest, part.largest), all.holes || part.holes};
+    return all;
 }
 
 // The power of two that takes `value` nearest to 2^exponent.
@@ -37,20 +45,30 @@ double median(std::vector<double>& values) {
 
 }  // namespace
 
-Units::Units(MatrixView points, const double* weights, MatrixView centers, Run& run) {
+Units::Units(MatrixView points, const double* weights, MatrixView centers, Run& run, double reach) {
     const size_t n = points.rows, d = points.columns;
-    scale = scale_to(480, std::max(largest_magnitude(points.values, n * d, run),
-                                   largest_magnitude(centers.values, centers.rows * d, run)));
-    if (weights) weight_scale = scale_to(0, largest_magnitude(weights, n, run));
+    const Survey values = survey(points.values, n * d, run);
+    holes = values.holes;
+    scale = scale_to(480, std::max(std::min(values.largest, reach),
+                                   survey(centers.values, centers.rows * d, run).largest));
+    if (weights) weight_scale = scale_to(0, survey(weights, n, run).largest);
 
     const size_t probes = std::min<size_t>(n, 31);
-    std::vector<double> column(probes), reaches(probes);
+    std::vector<double> column, reaches(probes);
     for (size_t j = 0; j < d; ++j) {
-        for (size_t p = 0; p < probes; ++p) column[p] = points(p * n / probes, j) * scale;
+        column.clear();
+        for (size_t p = 0; p < probes; ++p) {
+            // The first value from each probe on.
+            size_t i = p * n / probes;
+            const size_t end = (p + 1) * n / probes;
+            while (i < end && !(std::abs(points(i, j)) <= reach)) ++i;
+            if (i < end) column.push_back(points(i, j) * scale);
+        }
         origin.push_back(median(column));
         for (size_t p = 0; p < probes; ++p) {
-            const double reach = std::abs(points(p * n / probes, j) * scale - origin[j]);
-            reaches[p] = std::max(reaches[p], reach);
+            const double value = points(p * n / probes, j);
+            if (std::abs(value) <= reach)
+                reaches[p] = std::max(reaches[p], std::abs(value * scale - origin[j]));
         }
     }
     reaches.erase(std::remove(reaches.begin(), reaches.end(), 0.0), reaches.end());

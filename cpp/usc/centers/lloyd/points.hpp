@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <vector>
 
@@ -13,7 +14,9 @@ namespace usc::lloyd {
 /// The units that a descent works in. Every scale is a power of two, so it changes no digit.
 struct Units {
     /// Fits the units to the points and to any centers that they will be measured against.
-    Units(MatrixView points, const double* weights, MatrixView centers, Run& run);
+    /// Coordinates beyond `reach` are left to overflow.
+    Units(MatrixView points, const double* weights, MatrixView centers, Run& run,
+          double reach = HUGE_VAL);
 
     Matrix to_working(Matrix centers) const;
     Matrix from_working(Matrix centers) const;
@@ -26,9 +29,12 @@ struct Units {
     /// Takes the largest weight to about 1.
     double weight_scale = 1;
     /// A place amid the points, and the inverse of a typical distance from it, in working units.
-    /// They decide how often single precision is enough, but never a result.
+    /// They decide how often single precision is enough, and the place fills the first seed's
+    /// holes.
     std::vector<double> origin;
     double rough_scale = 1;
+    /// Whether some value is missing.
+    bool holes = false;
 };
 
 /// A view of weighted points. Centers, sums and costs that go with it are in working units.
@@ -41,14 +47,18 @@ struct Points {
     size_t size() const { return rows.rows; }
     size_t dimensions() const { return rows.columns; }
     double weight(size_t i) const { return weights ? weights[i] * weight_scale : 1; }
-    /// Writes point `i` in working units.
+    /// Writes point `i` in working units, and leaves `position` as it is where the point has a
+    /// hole.
     void read(size_t i, double* position) const {
-        for (size_t j = 0; j < rows.columns; ++j) position[j] = rows(i, j) * units.scale;
+        for (size_t j = 0; j < rows.columns; ++j) {
+            if (!std::isnan(rows(i, j))) position[j] = rows(i, j) * units.scale;
+        }
     }
     simd::PointRows slice(size_t begin, size_t end) const {
         return {rows.row(begin), weights ? weights + begin : nullptr,
                 end - begin,     rows.columns,
-                units.scale,     weight_scale};
+                units.scale,     weight_scale,
+                units.holes};
     }
 };
 

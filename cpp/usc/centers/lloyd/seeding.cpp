@@ -10,6 +10,28 @@
 
 namespace usc::lloyd {
 
+namespace {
+
+// Puts center c on a point. Its holes are filled from the nearest of the centers before it, so the
+// new center differs from that one only where the point says that it should.
+void place_seed(const Points& points, size_t i, Matrix& centers, size_t c) {
+    const size_t d = centers.columns;
+    const double* nearest = points.units.origin.data();
+    double least = HUGE_VAL;
+    for (size_t other = 0; points.units.holes && other < c; ++other) {
+        double squares = 0;
+        for (size_t j = 0; j < d; ++j) {
+            const double gap = points.rows(i, j) * points.units.scale - centers(other, j);
+            if (!std::isnan(gap)) squares += gap * gap;
+        }
+        if (squares < least) least = squares, nearest = centers.row(other);
+    }
+    std::copy_n(nearest, d, centers.row(c));
+    points.read(i, centers.row(c));
+}
+
+}  // namespace
+
 size_t draw_index(const double* shares, size_t count, Random& random) {
     double left = random.uniform() * std::accumulate(shares, shares + count, 0.0);
     size_t drawn = 0;
@@ -33,7 +55,7 @@ Matrix seed_centers(const Points& points, size_t k, Random& random, Run& run) {
     constexpr size_t panel = simd::MeansKernels::panel_points;
     std::vector<double> panel_costs(padded / panel);
     Matrix centers(k, d);
-    points.read(draw_index(weights.data(), n, random), centers.row(0));
+    place_seed(points, draw_index(weights.data(), n, random), centers, 0);
     for (size_t c = 1; c < k; ++c) {
         const size_t block = round_up(block_size(d + 2), panel);
         parallel_blocks(run, padded, block, [&](size_t begin, size_t end, size_t) {
@@ -48,7 +70,7 @@ Matrix seed_centers(const Points& points, size_t k, Random& random, Run& run) {
         const size_t first = panel * draw_index(panel_costs.data(), panel_costs.size(), random);
         const size_t drawn = first + draw_index(&costs[first], panel, random);
         if (costs[drawn] > 0) {
-            points.read(drawn, centers.row(c));
+            place_seed(points, drawn, centers, c);
         } else {
             std::copy_n(centers.row(0), d, centers.row(c));
         }
@@ -58,7 +80,8 @@ Matrix seed_centers(const Points& points, size_t k, Random& random, Run& run) {
 
 Matrix reseeded(const Points& points, Matrix centers, const std::vector<size_t>& idle, Run& run) {
     std::vector<double> costs(points.size());
-    sum_up(points, centers, run, {nullptr, costs.data()});
+    std::vector<std::int64_t> labels(points.size());
+    sum_up(points, centers, run, {labels.data(), costs.data()});
     std::vector<size_t> heap;
     for (size_t i = 0; i < costs.size(); ++i) {
         if (costs[i] > 0) heap.push_back(i);
@@ -73,6 +96,8 @@ Matrix reseeded(const Points& points, Matrix centers, const std::vector<size_t>&
     for (; taken.size() < idle.size() && !heap.empty(); heap.pop_back()) {
         if (heap.size() % 1024 == 0) run.checkpoint();
         std::pop_heap(heap.begin(), heap.end(), cheaper);
+        std::copy_n(centers.row(static_cast<size_t>(labels[heap.back()])), centers.columns,
+                    position.data());
         points.read(heap.back(), position.data());
         if (!taken.insert(position).second) continue;
         std::copy(position.begin(), position.end(), centers.row(idle[taken.size() - 1]));

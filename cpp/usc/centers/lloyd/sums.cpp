@@ -25,6 +25,14 @@ class NearestCenters {
             const auto rough = [&](size_t j) {
                 return (centers(c, j) - units.origin[j]) * units.rough_scale;
             };
+            if (units.holes) {
+                // A center that is far out in one column may be the nearest to points that lack it.
+                const double limit = std::sqrt(MeansKernels::rough_limit);
+                half_norms_[c] = 0;
+                for (size_t j = 0; j < d; ++j)
+                    negated_[c * d + j] = static_cast<float>(-std::clamp(rough(j), -limit, limit));
+                continue;
+            }
             double norm = 0;
             for (size_t j = 0; j < d; ++j) norm += rough(j) * rough(j);
             if (norm > MeansKernels::rough_limit) continue;
@@ -62,6 +70,8 @@ CenterSums sum_up(const Points& points, const Matrix& centers, Run& run, PointOu
     const size_t n = points.size(), d = points.dimensions(), k = centers.rows;
     const NearestCenters nearest(points.units, centers);
     const auto accumulate = simd::kernels<MeansKernels>().accumulate;
+    const bool holes = points.units.holes;
+    const size_t width = d + 2 + (holes ? d : 0);
 
     // Each block has sums of its own, so blocks are few and much larger than their sums. An even
     // number of equal blocks keeps two threads busy to the end.
@@ -74,7 +84,7 @@ CenterSums sum_up(const Points& points, const Matrix& centers, Run& run, PointOu
     parallel_blocks(run, n, block, [&](size_t first, size_t last, size_t) {
         AlignedVector<float> scratch(tile_points * d);
         size_t unscreened = 0;
-        AlignedVector<double> sums(round_up(k * (d + 2), 8));
+        AlignedVector<double> sums(round_up(k * width, 8));
         for (size_t begin = first; begin < last; begin += tile_points) {
             const size_t end = std::min(last, begin + tile_points);
             std::int32_t labels[tile_points];
@@ -87,15 +97,18 @@ CenterSums sum_up(const Points& points, const Matrix& centers, Run& run, PointOu
         partial[first / block] = std::move(sums);
     });
 
-    CenterSums total{Matrix(k, d), std::vector<double>(k), std::vector<double>(k)};
+    CenterSums total(k, d);
     for (const auto& sums : partial) {
         for (size_t c = 0; c < k; ++c) {
-            const double* row = sums.data() + c * (d + 2);
+            const double* row = sums.data() + c * width;
             for (size_t j = 0; j < d; ++j) total.offsets(c, j) += row[j];
+            for (size_t j = 0; holes && j < d; ++j) total.column_weights(c, j) += row[d + 2 + j];
             total.weights[c] += row[d];
             total.costs[c] += row[d + 1];
         }
     }
+    for (size_t c = 0; !holes && c < k; ++c)
+        std::fill_n(total.column_weights.row(c), d, total.weights[c]);
     return total;
 }
 

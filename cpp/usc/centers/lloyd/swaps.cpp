@@ -48,7 +48,7 @@ Split split_cluster(const Points& cluster, const double* center, const std::vect
     };
     const auto start_towards = [&](size_t member, double fraction) {
         Matrix halves(2, d);
-        std::copy_n(center, d, halves.row(0));
+        for (size_t half = 0; half < 2; ++half) std::copy_n(center, d, halves.row(half));
         cluster.read(member, halves.row(1));
         for (size_t j = 0; j < d; ++j) halves(1, j) += (1 - fraction) * (center[j] - halves(1, j));
         return step(halves);
@@ -89,23 +89,41 @@ std::vector<Split> find_splits(const Points& points, const Matrix& centers, Rand
 }
 
 // Ward's formula gives the cost of a merge from the two means and weights alone.
-std::vector<Merge> find_merges(const Matrix& means, const std::vector<double>& weights, Run& run) {
+double ward_cost(double a, double b, double squared_distance) {
+    return a + b > 0 ? a / (a + b) * b * squared_distance : 0;
+}
+
+// With holes each column has weights of its own. It stops adding at `limit`.
+double ward_cost_by_column(const Matrix& means, const Matrix& weights, size_t a, size_t b,
+                           double limit) {
+    double cost = 0;
+    for (size_t j = 0; j < means.columns && cost < limit; ++j) {
+        const double gap = means(a, j) - means(b, j);
+        cost += ward_cost(weights(a, j), weights(b, j), gap * gap);
+    }
+    return cost;
+}
+
+std::vector<Merge> find_merges(const Solution& solution, bool holes, Run& run) {
+    const CenterSums& sums = solution.sums;
+    const Matrix means = move_to_means(solution.centers, sums);
     const size_t k = means.rows;
     const DistanceTable table(means.view());
     std::vector<Merge> merges(k);
-    parallel_blocks(run, k, block_size(k * (means.columns / 4 + 4)),
-                    [&](size_t begin, size_t end, size_t) {
-                        std::vector<double> distances(table.padded_size());
-                        for (size_t a = begin; a < end; ++a) {
-                            table.measure(means.row(a), distances.data());
-                            for (size_t b = 0; b < k; ++b) {
-                                const double both = weights[a] + weights[b];
-                                const double cost =
-                                    both > 0 ? weights[a] / both * weights[b] * distances[b] : 0;
-                                if (b != a && cost < merges[a].cost) merges[a] = {b, cost};
-                            }
-                        }
-                    });
+    parallel_blocks(
+        run, k, block_size(k * (means.columns / 4 + 4)), [&](size_t begin, size_t end, size_t) {
+            std::vector<double> distances(table.padded_size());
+            for (size_t a = begin; a < end; ++a) {
+                if (!holes) table.measure(means.row(a), distances.data());
+                for (size_t b = 0; b < k; ++b) {
+                    const double cost =
+                        holes
+                            ? ward_cost_by_column(means, sums.column_weights, a, b, merges[a].cost)
+                            : ward_cost(sums.weights[a], sums.weights[b], distances[b]);
+                    if (b != a && cost < merges[a].cost) merges[a] = {b, cost};
+                }
+            }
+        });
     return merges;
 }
 
@@ -159,12 +177,14 @@ std::vector<Swap> pair_up(const Options& options, double least_return) {
 
 Matrix swapped(const Solution& solution, const Options& options, const std::vector<Swap>& swaps) {
     Matrix means = move_to_means(solution.centers, solution.sums);
-    const std::vector<double>& weights = solution.sums.weights;
+    const Matrix& weights = solution.sums.column_weights;
     const size_t d = means.columns;
     for (const auto& [target, freed, kept] : swaps) {
-        const double share =
-            weights[freed] > 0 ? weights[freed] / (weights[freed] + weights[kept]) : 0;
-        for (size_t j = 0; j < d; ++j) means(kept, j) += share * (means(freed, j) - means(kept, j));
+        for (size_t j = 0; j < d; ++j) {
+            const double weight = weights(freed, j);
+            const double share = weight > 0 ? weight / (weight + weights(kept, j)) : 0;
+            means(kept, j) += share * (means(freed, j) - means(kept, j));
+        }
         std::copy_n(options.splits[target].halves.row(0), d, means.row(target));
         std::copy_n(options.splits[target].halves.row(1), d, means.row(freed));
     }
@@ -197,7 +217,7 @@ bool improve_by_swaps(const Points& points, Shortlist& shortlist, size_t trial_p
         std::vector<Swap> swaps;
         if (improved) {
             options = {find_splits(points, best.centers, random, run),
-                       find_merges(move_to_means(best.centers, best.sums), best.sums.weights, run)};
+                       find_merges(best, points.units.holes, run)};
             swaps = pair_up(options, 1);
         }
         const bool trial = swaps.empty();

@@ -22,6 +22,11 @@ inline const FourDoubles& four_at(const double* values) {
     return *reinterpret_cast<const FourDoubles*>(values);
 }
 
+template <class Vector>
+inline Vector zero_if_nan(Vector x) {
+    return x == x ? x : Vector{};
+}
+
 // Every second value of `a` and then of `b`, starting at `first`.
 template <int first, class Vector, size_t... lane>
 inline Vector alternate(Vector a, Vector b, std::index_sequence<lane...>) {
@@ -101,7 +106,9 @@ inline Floats load_once(const float* from) {
 // The nearest center c has the least score s = |c|^2 / 2 - x.c. Rounding changes a score by at most
 // (d + 4) 2^-24 (|c|^2 / 2 + |x||c|), and that last factor is at most 2 s + 5 |x|^2, so centers far
 // from the point do not blunt the test. The winner stands if it leads by more than two such errors.
-template <size_t fixed_dimensions>
+// With holes |c|^2 depends on the point, so the score is the squared distance itself. Its error is
+// at most 2^-24 ((d + 6) s + 2 |x|^2), which the same test covers.
+template <size_t fixed_dimensions, bool holes>
 bool screen_group(const float* tile, size_t dimensions, const RoughCenters& centers,
                   std::int32_t* labels) {
     const size_t d = fixed_dimensions ? fixed_dimensions : dimensions;
@@ -119,7 +126,12 @@ bool screen_group(const float* tile, size_t dimensions, const RoughCenters& cent
                 const Floats x = load_once(tile + j * tile_points + v * float_lanes);
                 for (size_t p = 0; p < 2; ++p) {
                     const Floats center = broadcast<Floats>(centers.negated[(c + p) * d + j]);
-                    scores[p][v] = rough_multiply_add(x, center, scores[p][v]);
+                    if constexpr (holes) {
+                        const Floats gap = x == x ? x + center : Floats{};
+                        scores[p][v] = rough_multiply_add(gap, gap, scores[p][v]);
+                    } else {
+                        scores[p][v] = rough_multiply_add(x, center, scores[p][v]);
+                    }
                 }
             }
         }
@@ -139,7 +151,8 @@ bool screen_group(const float* tile, size_t dimensions, const RoughCenters& cent
     Floats norms[group_vectors] = {};
     for (size_t j = 0; j < d; ++j) {
         for (size_t v = 0; v < group_vectors; ++v) {
-            const Floats x = load<Floats>(tile + j * tile_points + v * float_lanes);
+            Floats x = load<Floats>(tile + j * tile_points + v * float_lanes);
+            if constexpr (holes) x = zero_if_nan(x);
             norms[v] = rough_multiply_add(x, x, norms[v]);
         }
     }
@@ -165,8 +178,10 @@ bool screen_in(const PointRows& points, const RoughCenters& centers, float* tile
     transpose<fixed_dimensions>(points, centers, padded, tile);
     bool any_undecided = false;
     for (size_t i = 0; i < padded; i += group_points) {
-        any_undecided |=
-            screen_group<fixed_dimensions>(tile + i, points.dimensions, centers, labels + i);
+        any_undecided |= points.holes ? screen_group<fixed_dimensions, true>(
+                                            tile + i, points.dimensions, centers, labels + i)
+                                      : screen_group<fixed_dimensions, false>(
+                                            tile + i, points.dimensions, centers, labels + i);
     }
     return any_undecided;
 }
@@ -178,40 +193,64 @@ bool screen(const PointRows& points, const RoughCenters& centers, float* scratch
     return screen_in<0>(points, centers, scratch, labels);
 }
 
-template <size_t fixed_dimensions>
+// Takes the columns from j on, as many as a vector holds, and returns the squares of their offsets.
+template <bool holes, class Vector>
+inline Vector add_columns(const double* point, double scale, const double* center, double weight,
+                          size_t j, double* offsets, double* column_weights) {
+    Vector offset = load<Vector>(point + j) * scale - load<Vector>(center + j);
+    if constexpr (holes) {
+        const Vector measured = offset == offset ? broadcast<Vector>(weight) : Vector{};
+        store(column_weights + j, load<Vector>(column_weights + j) + measured);
+        offset = zero_if_nan(offset);
+    }
+    store(offsets + j, load<Vector>(offsets + j) + weight * offset);
+    return offset * offset;
+}
+
+template <size_t fixed_dimensions, bool holes>
 void accumulate_in(const PointRows points, const double* centers, const std::int32_t* labels,
                    double* sums, double* costs) {
     using TwoDoubles = double __attribute__((vector_size(16)));
+    // Four columns are one vector or two, whichever the back end has, and are added in one order.
+    using Part = double __attribute__((vector_size(double_lanes >= 4 ? 32 : 16)));
+    constexpr size_t lanes = sizeof(Part) / sizeof(double);
     const size_t d = fixed_dimensions ? fixed_dimensions : points.dimensions;
     for (size_t i = 0; i < points.count; ++i) {
         const double* point = points.values + i * d;
         const double* center = centers + static_cast<size_t>(labels[i]) * d;
-        double* row = sums + static_cast<size_t>(labels[i]) * (d + 2);
+        double* row = sums + static_cast<size_t>(labels[i]) * (d + 2 + (holes ? d : 0));
+        double* column_weights = row + d + 2;
         const double weight = points.weights ? points.weights[i] * points.weight_scale : 1;
         double distance = 0;
         size_t j = 0;
         if (d >= 4) {
-            FourDoubles squares{};
+            Part squares[4 / lanes] = {};
             for (; j + 4 <= d; j += 4) {
-                const FourDoubles offset = four_at(point + j) * points.scale - four_at(center + j);
                 __builtin_prefetch(point + j + tile_points * d);
-                squares += offset * offset;
-                *reinterpret_cast<FourDoubles*>(row + j) += weight * offset;
+                for (size_t p = 0; p < 4 / lanes; ++p)
+                    squares[p] += add_columns<holes, Part>(point, points.scale, center, weight,
+                                                           j + p * lanes, row, column_weights);
             }
-            distance = (squares[0] + squares[2]) + (squares[1] + squares[3]);
+            const auto square = [&](size_t at) { return squares[at / lanes][at % lanes]; };
+            distance = (square(0) + square(2)) + (square(1) + square(3));
         }
         if (j + 2 <= d) {
-            const TwoDoubles offset =
-                load<TwoDoubles>(point + j) * points.scale - load<TwoDoubles>(center + j);
-            const TwoDoubles squares = offset * offset;
+            const auto squares = add_columns<holes, TwoDoubles>(point, points.scale, center, weight,
+                                                                j, row, column_weights);
             distance += squares[0] + squares[1];
-            store(row + j, load<TwoDoubles>(row + j) + weight * offset);
             j += 2;
         }
         if (j < d) {
-            const double offset = point[j] * points.scale - center[j];
-            distance += offset * offset;
-            row[j] += weight * offset;
+            // In a vector, since a branch on a hole cannot be predicted.
+            TwoDoubles last{point[j] * points.scale - center[j], 0};
+            if constexpr (holes) {
+                const TwoDoubles measured =
+                    last == last ? broadcast<TwoDoubles>(weight) : TwoDoubles{};
+                column_weights[j] += measured[0];
+                last = zero_if_nan(last);
+            }
+            distance += last[0] * last[0];
+            row[j] += weight * last[0];
         }
         store(row + d, load<TwoDoubles>(row + d) + TwoDoubles{weight, weight * distance});
         if (costs) costs[i] = weight * distance;
@@ -226,16 +265,18 @@ void accumulate(const PointRows& points, const double* centers, const std::int32
         if (points.dimensions != most)
             return accumulate<most - 1>(points, centers, labels, sums, costs);
     }
-    accumulate_in<most>(points, centers, labels, sums, costs);
+    if (points.holes) return accumulate_in<most, true>(points, centers, labels, sums, costs);
+    accumulate_in<most, false>(points, centers, labels, sums, costs);
 }
 
+template <bool holes>
 inline void measure_panel(const double* point, double scale, const double* panel, size_t dimensions,
                           Doubles (&sums)[panel_vectors]) {
     for (Doubles& sum : sums) sum = Doubles{};
     for (size_t j = 0; j < dimensions; ++j, panel += panel_points) {
         for (size_t v = 0; v < panel_vectors; ++v) {
             const Doubles offset = load<Doubles>(panel + v * double_lanes) - point[j] * scale;
-            sums[v] += offset * offset;
+            sums[v] += holes ? max(offset * offset, Doubles{}) : offset * offset;
         }
     }
 }
@@ -244,12 +285,13 @@ void squared_distances(const double* point, const double* panels, size_t count, 
                        double* distances) {
     for (size_t i = 0; i < count; i += panel_points) {
         Doubles sums[panel_vectors];
-        measure_panel(point, 1, panels + i * dimensions, dimensions, sums);
+        measure_panel<true>(point, 1, panels + i * dimensions, dimensions, sums);
         for (size_t v = 0; v < panel_vectors; ++v) store(distances + i + v * double_lanes, sums[v]);
     }
 }
 
-void decide(const PointRows& points, const double* panels, size_t count, std::int32_t* labels) {
+template <bool holes>
+void decide_in(const PointRows& points, const double* panels, size_t count, std::int32_t* labels) {
     const size_t d = points.dimensions;
     const Doubles none = broadcast<Doubles>(__builtin_inf());
     Doubles first_indices{};
@@ -260,7 +302,7 @@ void decide(const PointRows& points, const double* panels, size_t count, std::in
         Doubles best = none, winner{}, indices = first_indices;
         for (size_t c = 0; c < count; c += panel_points) {
             Doubles sums[panel_vectors];
-            measure_panel(points.values + i * d, points.scale, panels + c * d, d, sums);
+            measure_panel<holes>(points.values + i * d, points.scale, panels + c * d, d, sums);
 #pragma GCC unroll 8
             for (size_t v = 0; v < panel_vectors; ++v, indices += double_lanes) {
                 const auto wins = sums[v] < best;
@@ -273,18 +315,29 @@ void decide(const PointRows& points, const double* panels, size_t count, std::in
     }
 }
 
-double largest_magnitude(const double* values, size_t count) {
-    Doubles lanes[4] = {};
+void decide(const PointRows& points, const double* panels, size_t count, std::int32_t* labels) {
+    (points.holes ? decide_in<true> : decide_in<false>)(points, panels, count, labels);
+}
+
+double largest_magnitude(const double* values, size_t count, bool* holes) {
+    // A sum of magnitudes is NaN only if one of them is.
+    Doubles lanes[4] = {}, sums[4] = {};
     size_t i = 0;
     for (; i + 4 * double_lanes <= count; i += 4 * double_lanes) {
         for (size_t v = 0; v < 4; ++v) {
-            lanes[v] = max(abs(load<Doubles>(values + i + v * double_lanes)), lanes[v]);
+            const Doubles magnitude = abs(load<Doubles>(values + i + v * double_lanes));
+            lanes[v] = max(magnitude, lanes[v]);
+            sums[v] += magnitude;
         }
     }
     const Doubles merged = max(max(lanes[0], lanes[1]), max(lanes[2], lanes[3]));
-    double largest = 0;
-    for (size_t lane = 0; lane < double_lanes; ++lane) largest = max(merged[lane], largest);
-    for (; i < count; ++i) largest = max(__builtin_fabs(values[i]), largest);
+    const Doubles summed = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    double largest = 0, sum = 0;
+    for (size_t lane = 0; lane < double_lanes; ++lane)
+        largest = max(merged[lane], largest), sum += summed[lane];
+    for (; i < count; ++i)
+        largest = max(__builtin_fabs(values[i]), largest), sum += __builtin_fabs(values[i]);
+    if (sum != sum) *holes = true;
     return largest;
 }
 

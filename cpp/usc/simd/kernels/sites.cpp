@@ -53,10 +53,18 @@ struct Manhattan {
     static Doubles finish(Doubles sum) { return sum; }
 };
 struct Chebyshev : Manhattan {
-    static Doubles add(Doubles sum, Doubles gap) { return max(sum, abs(gap)); }
+    static Doubles add(Doubles sum, Doubles gap) { return max(abs(gap), sum); }
 };
 struct GreatCircle : Euclidean {
     static Doubles finish(Doubles sum) { return 2 * arcsine(0.5 * sqrt(sum)); }
+};
+
+// `max` gives its second argument for NaN.
+struct PartialEuclidean : Euclidean {
+    static Doubles add(Doubles sum, Doubles gap) { return sum + max(gap * gap, Doubles{}); }
+};
+struct PartialManhattan : Manhattan {
+    static Doubles add(Doubles sum, Doubles gap) { return sum + max(abs(gap), Doubles{}); }
 };
 
 template <class Norm>
@@ -73,9 +81,44 @@ void distances(const double* tiles, size_t count, size_t dimensions, const doubl
     }
 }
 
+void scaled_euclidean(const double* tiles, size_t count, size_t dimensions, const double* site,
+                      double* out) {
+    distances<Chebyshev>(tiles, count, dimensions, site, out);
+    for (size_t i = 0; i < count; i += double_lanes) {
+        const double* x = tiles + i / site_tile * site_tile * dimensions + i % site_tile;
+        const Doubles unit = max(load<Doubles>(out + i), broadcast<Doubles>(__DBL_MIN__));
+        const Doubles per_unit = 1 / unit;
+        Doubles sum{};
+        for (size_t j = 0; j < dimensions; ++j)
+            sum =
+                PartialEuclidean::add(sum, (load<Doubles>(x + j * site_tile) - site[j]) * per_unit);
+        store(out + i, unit * sqrt(sum));
+    }
+}
+
+void partial_great_circle(const double* tiles, size_t count, size_t, const double* site,
+                          double* out) {
+    const auto square = [](Doubles x) { return x * x; };
+    const Doubles zero{}, height = broadcast<Doubles>(site[2]);
+    const Doubles from_axis = sqrt(broadcast<Doubles>(site[0] * site[0] + site[1] * site[1]));
+    for (size_t i = 0; i < count; i += double_lanes) {
+        const double* first = tiles + i / site_tile * site_tile * 3 + i % site_tile;
+        const auto x = load<Doubles>(first), y = load<Doubles>(first + site_tile),
+                   z = load<Doubles>(first + 2 * site_tile);
+        // Squared chords. Behind the axis, the nearest point of a meridian is a pole.
+        const Doubles to_point = square(x - site[0]) + square(y - site[1]) + square(z - height);
+        const Doubles to_parallel = square(x - from_axis) + square(z - height);
+        const Doubles along = x * site[0] + y * site[1], across = y * site[0] - x * site[1];
+        const Doubles cosine = sqrt(square(max(along, zero)) + square(height));
+        const Doubles to_meridian = square(across) + square(min(along, zero)) + square(1 - cosine);
+        const Doubles chord = y != y ? to_parallel : z != z ? to_meridian : to_point;
+        store(out + i, GreatCircle::finish(max(chord, zero)));
+    }
+}
+
 void shape(double* values, const double* weights, size_t count, double slack, double scale,
            unsigned squarings) {
-    const auto cap = broadcast<Doubles>(scale == 1 ? 1e150 : 1e8);
+    const auto cap = broadcast<Doubles>(scale == 1 ? __DBL_MAX__ : 1e8);
     for (size_t i = 0; i < count; i += double_lanes) {
         Doubles cost = min(max(load<Doubles>(values + i) - slack, Doubles{}) * scale, cap);
         for (unsigned s = 0; s < squarings; ++s) cost *= cost;
@@ -161,6 +204,10 @@ const SiteKernels& compiled_kernels<SiteKernels, this_backend>() {
                                        distances<Manhattan>,
                                        distances<Chebyshev>,
                                        distances<GreatCircle>,
+                                       distances<PartialEuclidean>,
+                                       distances<PartialManhattan>,
+                                       partial_great_circle,
+                                       scaled_euclidean,
                                        shape,
                                        keep_cheapest,
                                        surplus,
