@@ -6,15 +6,16 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from .. import _checks
 from .._centers import CenterResult, expected_cost, k_center, k_means, k_median
-from .._data import DataLike, UncertainData
-from .._types import Progress, RandomState
+from .._data import DataLike, UncertainData, as_data
+from .._types import Floats, Progress, RandomState
 from ._base import Predictor
 
 
-class _CenterClusterer(Predictor):
+class _CenterClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Predictor):  # type: ignore[misc]
     _solve: Callable[..., CenterResult]
 
     def _cluster(self, data: UncertainData, **parameters: Any) -> CenterResult:
@@ -28,10 +29,25 @@ class _CenterClusterer(Predictor):
         self.cost_, self.lower_bound_ = self.result_.cost, self.result_.lower_bound
         return self
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64"]
+        return tags
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
+
+    def transform(self, X: DataLike) -> Floats:
+        """Each object's distance from each center, as `CenterResult.distances` gives it."""
+        data = self._validated(X, reset=False)
+        result: CenterResult = self.result_
+        return result.distances(data, n_threads=self.n_threads)
+
     def score(self, X: DataLike, y: object = None) -> float:
         """Minus the expected cost of the fitted centers on `X`. `y` is ignored."""
         data, result = self._validated(X, reset=False), self.result_
-        result._schema.require_same_columns(data._schema)
+        data = as_data(data, distances=True, fitted=result._schema)
         return -float(
             expected_cost(
                 data,
