@@ -28,13 +28,32 @@ MatrixView checked_centers(const Objects& objects, Metric metric, const Array<do
 
 py::tuple to_python(const Cost& cost) { return py::make_tuple(cost.value, cost.standard_error); }
 
+const char* name_of(Obstacle obstacle) {
+    switch (obstacle) {
+        case Obstacle::budget:
+            return "budget";
+        case Obstacle::weak_bound:
+            return "weak_bound";
+        case Obstacle::sampling:
+            return "sampling";
+        case Obstacle::not_metric:
+            return "not_metric";
+        case Obstacle::range:
+            return "range";
+        case Obstacle::none:
+            break;
+    }
+    return "none";
+}
+
 py::dict to_python(Fit fit) {
     return py::dict("centers"_a = to_array(std::move(fit.centers)),
                     "center_indices"_a = to_array(std::move(fit.center_indices)),
                     "labels"_a = to_array(std::move(fit.labels)), "cost"_a = to_python(fit.cost),
                     "lower_bound"_a = fit.lower_bound, "guarantee"_a = fit.guarantee,
                     "epsilon_proved"_a = fit.epsilon_proved,
-                    "solved_on_sample"_a = fit.solved_on_sample, "obstacle"_a = fit.obstacle);
+                    "solved_on_sample"_a = fit.solved_on_sample,
+                    "obstacle"_a = name_of(fit.obstacle));
 }
 
 py::dict fit(Method method, const HeldObjects& objects, size_t k, bool assigned, Metric metric,
@@ -113,13 +132,6 @@ void bind_centers(py::module_ module) {
         .value("k_center", Method::k_center)
         .value("k_center_bicriteria", Method::k_center_bicriteria)
         .value("k_center_constant_factor", Method::k_center_constant_factor);
-    py::enum_<Obstacle>(module, "Obstacle")
-        .value("none", Obstacle::none)
-        .value("budget", Obstacle::budget)
-        .value("weak_bound", Obstacle::weak_bound)
-        .value("sampling", Obstacle::sampling)
-        .value("not_metric", Obstacle::not_metric)
-        .value("range", Obstacle::range);
     module.def("solve", &fit, "method"_a, "objects"_a, "k"_a, "assigned"_a, "metric"_a,
                "placement"_a, "candidates"_a, "starts"_a, "certify"_a, "epsilon"_a, "run"_a);
     module.def("expected_cost", &cost_of, "objects"_a, "metric"_a, "centers"_a, "labels"_a,

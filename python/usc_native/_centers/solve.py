@@ -78,7 +78,7 @@ def solve(
         epsilon_proved=fit["epsilon_proved"],
         guarantee=fit["guarantee"],
         _schema=schema,
-        _obstacle=fit["obstacle"].name,
+        _obstacle=fit["obstacle"],
     )
     if result.epsilon_proved is False:
         known = result._quality() or "nothing"

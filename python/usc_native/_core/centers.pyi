@@ -32,17 +32,6 @@ class Method:
     k_center_bicriteria: ClassVar[Method]
     k_center_constant_factor: ClassVar[Method]
 
-class Obstacle:
-    __members__: ClassVar[dict[str, Obstacle]]
-    none: ClassVar[Obstacle]
-    budget: ClassVar[Obstacle]
-    weak_bound: ClassVar[Obstacle]
-    sampling: ClassVar[Obstacle]
-    not_metric: ClassVar[Obstacle]
-    range: ClassVar[Obstacle]
-    @property
-    def name(self) -> str: ...
-
 # The value, and its standard error if it was sampled.
 _Cost: TypeAlias = tuple[float, float | None]
 
@@ -56,7 +45,7 @@ class _Fit(TypedDict):
     guarantee: float | None
     solved_on_sample: bool
     epsilon_proved: bool | None
-    obstacle: Obstacle
+    obstacle: str
 
 def solve(
     method: Method,
