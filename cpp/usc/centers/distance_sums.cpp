@@ -1,6 +1,7 @@
 #include "usc/centers/distance_sums.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <functional>
 #include <numeric>
 
@@ -23,6 +24,55 @@ void add_where_measured(const Cloud& cloud, size_t atom, double value, double* s
     const double* x = &cloud.at(atom, 0);
     for (size_t j = 0, d = cloud.dimensions(); j < d; ++j)
         sums[j] += where_measured(x[j * simd::site_tile], value);
+}
+
+// Lloyd's and Weiszfeld's methods spend their time here, so the usual metric gets a loop of its
+// own. It adds the gradient and, with holes, the curvature by column, and returns the distance.
+template <bool holes>
+double add_euclidean(const Cloud& cloud, size_t atom, const double* center, unsigned squarings,
+                     double* gradient, double* curvature) {
+    using Pair = double __attribute__((vector_size(16)));
+    const size_t d = cloud.dimensions();
+    const double* x = &cloud.at(atom, 0);
+    const auto load = [](const double* values) { return Pair{values[0], values[1]}; };
+    const auto add = [&](double* to, Pair terms) {
+        terms += load(to);
+        std::memcpy(to, &terms, sizeof terms);
+    };
+    const auto gaps = [&](size_t j) {
+        return load(center + j) - Pair{x[j * simd::site_tile], x[(j + 1) * simd::site_tile]};
+    };
+    const auto measured = [](Pair gap, Pair value) {
+        return !holes ? value : gap == gap ? value : Pair{};
+    };
+    const double last_gap = center[d - 1] - x[(d - 1) * simd::site_tile];
+    const double last = d % 2 == 0 ? 0.0 : holes ? zero_if_nan(last_gap) : last_gap;
+    Pair squares{last * last, 0};
+    for (size_t j = 0; j + 1 < d; j += 2) squares += measured(gaps(j), gaps(j) * gaps(j));
+    const double distance = std::sqrt(squares[0] + squares[1]), weight = cloud.weights()[atom];
+    if (distance == 0 && !squarings) return 0;
+    const double factor = squarings ? 2 * weight : weight / distance;
+    for (size_t j = 0; j + 1 < d; j += 2) {
+        const Pair gap = gaps(j);
+        add(gradient + j, measured(gap, factor * gap));
+        if (holes) add(curvature + j, measured(gap, Pair{factor, factor}));
+    }
+    if (d % 2) gradient[d - 1] += factor * last;
+    if (d % 2 && holes) curvature[d - 1] += where_measured(last_gap, factor);
+    return distance;
+}
+
+// The same for any geometry.
+double add_any(const Cloud& cloud, size_t atom, const double* center, unsigned squarings,
+               double* gradient, double* curvature) {
+    const double weight = cloud.weights()[atom], distance = cloud.distance(atom, center);
+    if (distance == 0 && !squarings) return 0;
+    if (distance > 0)
+        cloud.add_gradient(atom, center, distance, squarings ? 2 * weight * distance : weight,
+                           gradient);
+    if (curvature)
+        add_where_measured(cloud, atom, squarings ? 2 * weight : weight / distance, curvature);
+    return distance;
 }
 
 }  // namespace
@@ -53,6 +103,8 @@ DistanceSums accumulate(const Cloud& cloud, const Matrix& centers, const Labels&
         std::max({8 * block_size(cloud.site_work() / n), n / 64, 8 * centers.rows});
     // The sphere's coordinates are not the data's columns.
     const bool by_column = cloud.holes() && cloud.metric() != Metric::haversine;
+    const bool plain = cloud.metric() == Metric::euclidean && !cloud.geometry().wide;
+    const auto add_atom = !plain ? add_any : by_column ? add_euclidean<true> : add_euclidean<false>;
     std::vector<DistanceSums> parts(divide_up(n, block), DistanceSums(0, 0));
     parallel_blocks(run, n, block, [&](size_t begin, size_t end, size_t) {
         DistanceSums sums(centers.rows, centers.columns);
@@ -60,19 +112,13 @@ DistanceSums accumulate(const Cloud& cloud, const Matrix& centers, const Labels&
         for (size_t i = begin; i < end; ++i) {
             const auto c = static_cast<size_t>(labels[i]);
             for (size_t atom = cloud.begin(i); atom < cloud.end(i); ++atom) {
-                const double weight = cloud.weights()[atom],
-                             distance = cloud.distance(atom, centers.row(c));
-                const double slope = squarings ? 2 * weight * distance : weight;
+                const double weight = cloud.weights()[atom];
+                const double distance =
+                    add_atom(cloud, atom, centers.row(c), squarings, sums.gradient.row(c),
+                             by_column ? sums.curvature.row(c) : nullptr);
                 sums.cost[c] += weight * (squarings ? distance * distance : distance);
-                if (distance > 0)
-                    cloud.add_gradient(atom, centers.row(c), distance, slope, sums.gradient.row(c));
                 if (distance > 0 || squarings) {
-                    const double curvature = squarings ? 2 * weight : weight / distance;
-                    if (by_column) {
-                        add_where_measured(cloud, atom, curvature, sums.curvature.row(c));
-                    } else {
-                        in_all_columns[c] += curvature;
-                    }
+                    if (!by_column) in_all_columns[c] += squarings ? 2 * weight : weight / distance;
                 } else if (cloud.complete(atom)) {
                     sums.resting[c] += weight;
                 } else if (by_column) {

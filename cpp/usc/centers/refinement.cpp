@@ -157,23 +157,28 @@ Choice alternate(const Cloud& cloud, Matrix centers, unsigned squarings, double 
     }
 }
 
-Choice one_median(const Cloud& cloud, Run& run) {
+Choice one_median(const Cloud& cloud, Run& run, Matrix center) {
     const Labels labels(cloud.objects(), 0);
-    const auto cost_of = [&](const Matrix& center, Matrix& gradient) {
-        DistanceSums sums = accumulate(cloud, center, labels, 0, run);
+    const auto cost_of = [&](const Matrix& place, Matrix& gradient) {
+        DistanceSums sums = accumulate(cloud, place, labels, 0, run);
         gradient = std::move(sums.gradient);
         return sums.cost[0];
     };
     const double mass = std::accumulate(cloud.weights().begin(), cloud.weights().end(), 0.0);
-    // From the mean, a huge outlier would leave the center far out, where the cost cannot tell.
-    Matrix center = atom_sites(cloud, {0}).places, gradient;
-    column_medians(cloud, center, labels, run);
-    project(cloud.metric(), center.row(0));
+    if (center.rows == 0) {
+        // From the mean, a huge outlier would leave the center far out, where the cost cannot tell.
+        center = atom_sites(cloud, {0}).places;
+        column_medians(cloud, center, labels, run);
+        project(cloud.metric(), center.row(0));
+    }
+    Matrix gradient;
     settle(cloud, center, labels, 0, 3, run);
     Choice best{Sites::anywhere(center), cost_of(center, gradient)};
     if (cloud.metric() == Metric::manhattan || best.cost == 0) return best;
+    // Atoms with a single column put creases in the cost, along which the last digits come slowly.
+    const double tolerance = cloud.holes() ? 1e-6 : 1e-13;
     const double cost =
-        minimize(cloud.metric(), center, cost_of, 0.1 * best.cost / mass, 300, 1e-13, run);
+        minimize(cloud.metric(), center, cost_of, 0.1 * best.cost / mass, 300, tolerance, run);
     best.improve({Sites::anywhere(center), cost});
     // Descent only creeps up on a median that is one of the atoms.
     const Column distances = reach(cloud, center, nullptr, run).distances;
@@ -224,7 +229,8 @@ void polish_medians(const Cloud& cloud, Choice& choice, Run& run) {
             for (size_t c = begin; c < end; ++c) {
                 if (!(costs[c] > 0)) continue;
                 const Choice median =
-                    one_median(cloud.subset(members[c], std::vector(members[c].size(), 1.0)), run);
+                    one_median(cloud.subset(members[c], std::vector(members[c].size(), 1.0)), run,
+                               choice.centers.pick({c}).places);
                 if (median.cost <= costs[c]) choice.centers.replace(c, median.centers, 0);
             }
         });

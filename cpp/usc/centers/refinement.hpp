@@ -14,8 +14,9 @@ void settle(const Cloud& cloud, Matrix& centers, const Labels& labels, unsigned 
 Choice alternate(const Cloud& cloud, Matrix centers, unsigned squarings, double tolerance,
                  size_t most_rounds, Run& run);
 
-/// The place with the least sum of distances to a whole cloud, to nearly full precision.
-Choice one_median(const Cloud& cloud, Run& run);
+/// The place with the least sum of distances to a whole cloud, to nearly full precision. The search
+/// starts from the medians of the columns, unless a better `start` is known.
+Choice one_median(const Cloud& cloud, Run& run, Matrix start = {});
 
 /// A lower bound on that sum, from convexity at `center`. It is 0 for great-circle distance.
 double one_median_bound(const Cloud& cloud, const Matrix& center, Run& run);

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "usc/centers/lloyd/seeding.hpp"
+#include "usc/centers/lloyd/unlocking.hpp"
 #include "usc/support/parallel.hpp"
 
 namespace usc::lloyd {
@@ -212,6 +213,10 @@ bool improve_by_swaps(const Points& points, Shortlist& shortlist, size_t trial_p
     Options options;
     bool improved = true, any_in_view = false;
     while (k > 1 && shortlist.best().cost() > 0 && failures < most_failures) {
+        if (const auto unlocked = improved && points.units.holes
+                                      ? unlock_columns(points, shortlist.best(), run)
+                                      : std::nullopt)
+            shortlist.offer(descend(points, *unlocked, shortlist.tolerance(), run));
         const Solution& best = shortlist.best();
         const double cost = best.cost();
         std::vector<Swap> swaps;
