@@ -93,6 +93,38 @@ double bound_by_snapping(const SumProblem& problem, const Choice& choice, Goal g
     return std::pow(std::max(0.0, std::sqrt(bound) - std::sqrt(moved) * (1 + 1e-9)), 2);
 }
 
+// Gives each column k centers of its own, which can only cost less, and is solved exactly on a
+// line. Squares and Manhattan distance are sums over columns. Over m columns, Euclidean distance is
+// at least that sum over sqrt(m), and Chebyshev distance at least that sum over m.
+double bound_by_columns(const SumProblem& problem, double budget, Run& run) {
+    const Cloud& cloud = problem.cloud;
+    const size_t d = cloud.dimensions();
+    std::vector<double> weights(cloud.weights().begin(), cloud.weights().end());
+    for (size_t atom = 0;
+         !problem.squarings && cloud.metric() != Metric::manhattan && atom < cloud.atoms();
+         ++atom) {
+        double measured = 0;
+        for (size_t j = 0; j < d; ++j) measured += where_measured(cloud.at(atom, j), 1);
+        if (measured > 0)
+            weights[atom] /= cloud.metric() == Metric::euclidean ? std::sqrt(measured) : measured;
+    }
+    double bound = 0;
+    for (size_t j = 0; j < d; ++j) {
+        std::vector<double> values, masses;
+        for (size_t atom = 0; atom < cloud.atoms(); ++atom) {
+            if (weights[atom] > 0 && !std::isnan(cloud.at(atom, j)))
+                values.push_back(cloud.at(atom, j)), masses.push_back(weights[atom]);
+        }
+        if (values.empty()) continue;
+        const Cloud line({Metric::manhattan}, {values.data(), values.size(), 1}, masses.data());
+        Choice unused{Sites::anywhere(Matrix(problem.k, 1))};
+        const auto least = solve_on_line({line, nullptr, problem.k, problem.squarings}, unused,
+                                         budget / static_cast<double>(d), run);
+        bound += std::max(0.0, least.value_or(0.0));
+    }
+    return bound * (1 - 1e-12);
+}
+
 // Stands in for the bounds that need the triangle inequality, where holes break it.
 double bound_by_complete_atoms(const SumProblem& problem, const Choice& choice, Goal goal,
                                double known, Run& run) {
@@ -133,6 +165,8 @@ Bound bound_sums(const SumProblem& problem, Choice& choice, Goal goal, Run& run)
     } else if (open() && !cloud.holes()) {
         bound.raise(bound_by_snapping(problem, choice, goal, run));
     }
+    if (open() && cloud.holes() && cloud.metric() != Metric::haversine)
+        bound.raise(bound_by_columns(problem, 4 * budget_for(goal), run));
     if (open() && cloud.holes())
         bound.raise(bound_by_complete_atoms(problem, choice, goal, bound.value, run));
     if (!problem.candidates) choice.improve(std::move(free));
