@@ -46,6 +46,25 @@ def test_holes_do_not_drag_centers(metric, n, d, k):
     assert result.cost == pytest.approx((table.min(axis=1) ** (1 if metric else 2)).sum())
 
 
+@pytest.mark.parametrize("metric", [None, *reference.METRICS[:3]])
+def test_a_bound_needs_no_complete_row(metric):
+    truth, points = blobs(300, 12, 3, 0.5)
+    method, options = (usc.k_median, {"metric": metric}) if metric else (usc.k_means, {})
+    result = method(points, 3, n_init=1, certify=True, random_state=0, **options)
+    assert 0.4 * result.cost < result.lower_bound <= result.cost
+    assert error(truth, result) < 1.5
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_center_stays_locked_in_a_column(seed):
+    rng = np.random.default_rng(seed)
+    truth = rng.uniform(-10, 10, (60, 12))
+    points = truth[rng.integers(60, size=30_000)] + rng.normal(size=(30_000, 12))
+    points[rng.random(points.shape) < 0.5] = np.nan
+    result = usc.k_means(points, 60, n_init=1, random_state=seed)
+    assert result.cost < usc.expected_cost(points, truth, "means")
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("assigned", [True, False])
 @pytest.mark.parametrize("method", EXACTLY_K)

@@ -6,6 +6,7 @@
 #include "usc/centers/instance.hpp"
 #include "usc/centers/max_bound.hpp"
 #include "usc/centers/max_objective.hpp"
+#include "usc/centers/refinement.hpp"
 #include "usc/centers/sum_bound.hpp"
 #include "usc/centers/weighted_k_means.hpp"
 #include "usc/support/parallel.hpp"
@@ -69,8 +70,12 @@ Fit solve_sums(const Objects& objects, const Request& request, Objective objecti
                                request.k);
     }
     Choice best;
-    // Objects stay whole only if uneven holes keep their means from standing for them.
-    if (objective == Objective::means && !problem.candidates && !cloud.grouped()) {
+    if (objective == Objective::means && !problem.candidates && cloud.grouped()) {
+        // Uneven holes give each column of a mean its own weight, which only the atoms know.
+        Matrix start = best_means(objects.mean, objects.presence, request, run).centers;
+        repeat_rows(start, problem.k);
+        best = alternate(cloud, instance.space().embed_centers(start.view()), 1, 1e-6, 100, run);
+    } else if (objective == Objective::means && !problem.candidates) {
         MeansFit fit = best_means(cloud.places(run).view(), cloud.weights().data(), request, run);
         best = {Sites::anywhere(std::move(fit.centers)), fit.cost};
     } else {

@@ -17,7 +17,7 @@ constexpr size_t chunk = 256;
 
 // The length of the vector whose parts are `gap(j)`; on the sphere, the angle that it spans.
 template <class Gap>
-double norm(Metric metric, size_t dimensions, Gap gap) {
+inline double norm(Metric metric, size_t dimensions, Gap gap) {
     const auto fold = [&](auto add) {
         double sum = 0;
         for (size_t j = 0; j < dimensions; ++j) sum = add(sum, gap(j));
@@ -34,25 +34,35 @@ double norm(Metric metric, size_t dimensions, Gap gap) {
 // The site less the nearest place on the sphere where the atom may be.
 std::array<double, 3> sphere_gaps(const Cloud& cloud, size_t atom, const double* site) {
     std::array<double, 3> place{cloud.at(atom, 0), cloud.at(atom, 1), cloud.at(atom, 2)};
-    if (cloud.holes()) fill_holes(Metric::haversine, 3, site, place.data());
+    fill_holes(Metric::haversine, 3, site, place.data());
     return {site[0] - place[0], site[1] - place[1], site[2] - place[2]};
 }
 
-// Adds `weight` times the gradient of a norm, whose value is `length`, at the vector `gap(j)`.
+// Adds `weight` times the gradient of a distance, `length`, at a site that is `gap(j)` from the
+// atom.
 template <class Gap>
-void add_norm_gradient(Metric metric, size_t dimensions, Gap gap, double length, double weight,
-                       double* gradient) {
+inline void add_metric_gradient(Metric metric, size_t dimensions, const double* site, Gap gap,
+                                double length, double weight, double* gradient) {
     if (metric == Metric::euclidean) {
         const double factor = weight / length;
         for (size_t j = 0; j < dimensions; ++j) gradient[j] += factor * gap(j);
     } else if (metric == Metric::manhattan) {
         for (size_t j = 0; j < dimensions; ++j)
             gradient[j] += weight * ((gap(j) > 0) - (gap(j) < 0));
-    } else {
+    } else if (metric == Metric::chebyshev) {
         size_t widest = 0;
         for (size_t j = 1; j < dimensions; ++j)
             widest = std::abs(gap(j)) > std::abs(gap(widest)) ? j : widest;
         gradient[widest] += std::copysign(weight, gap(widest));
+    } else {
+        const double radial = gap(0) * site[0] + gap(1) * site[1] + gap(2) * site[2];
+        double tangent[3], squares = 0;
+        for (size_t j = 0; j < 3; ++j) {
+            tangent[j] = gap(j) - radial * site[j];
+            squares += tangent[j] * tangent[j];
+        }
+        const double factor = squares > 0 ? weight / std::sqrt(squares) : 0.0;
+        for (size_t j = 0; j < 3; ++j) gradient[j] += factor * tangent[j];
     }
 }
 
@@ -202,7 +212,7 @@ double Cloud::distance(size_t atom, const double* site) const {
     return norm(metric_, dimensions_, [&](size_t j) { return x[j * site_tile] - site[j]; });
 }
 
-double Cloud::partial_distance(size_t atom, const double* site) const {
+[[gnu::noinline]] double Cloud::partial_distance(size_t atom, const double* site) const {
     if (metric_ == Metric::haversine) {
         const auto gaps = sphere_gaps(*this, atom, site);
         return norm(metric_, 3, [&](size_t j) { return gaps[j]; });
@@ -235,23 +245,13 @@ void Cloud::add_gradient(size_t atom, const double* site, double distance, doubl
                          double* gradient) const {
     const double* x = &tiles_[index(atom, 0)];
     const auto gap = [&](size_t j) { return site[j] - x[j * site_tile]; };
-    if (metric_ != Metric::haversine && !holes_) {
-        add_norm_gradient(metric_, dimensions_, gap, distance, weight, gradient);
-    } else if (metric_ != Metric::haversine) {
-        add_norm_gradient(
-            metric_, dimensions_, [&](size_t j) { return zero_if_nan(gap(j)); }, distance, weight,
-            gradient);
-    } else {
-        const auto gaps = sphere_gaps(*this, atom, site);
-        const double radial = gaps[0] * site[0] + gaps[1] * site[1] + gaps[2] * site[2];
-        double tangent[3], squares = 0;
-        for (size_t j = 0; j < 3; ++j) {
-            tangent[j] = gaps[j] - radial * site[j];
-            squares += tangent[j] * tangent[j];
-        }
-        const double factor = squares > 0 ? weight / std::sqrt(squares) : 0.0;
-        for (size_t j = 0; j < 3; ++j) gradient[j] += factor * tangent[j];
-    }
+    const auto add = [&](auto gaps) {
+        add_metric_gradient(metric_, dimensions_, site, gaps, distance, weight, gradient);
+    };
+    if (!holes_) return add(gap);
+    if (metric_ != Metric::haversine) return add([&](size_t j) { return zero_if_nan(gap(j)); });
+    const auto gaps = sphere_gaps(*this, atom, site);
+    add([&](size_t j) { return gaps[j]; });
 }
 
 void Cloud::power_means(const double* site, unsigned squarings, size_t first, size_t last,
@@ -314,7 +314,7 @@ Assignment assign(const Cloud& cloud, const Matrix& centers, Shape shape, Run& r
     return result;
 }
 
-std::optional<double> giant_level(const Column& costs, size_t clients) {
+std::optional<double> giant_level(const Column& costs, size_t clients, double total) {
     // Ordinary tails keep the mean within a few times the lower quartile.
     constexpr double factor = 100;
     const size_t probes = std::min<size_t>(clients, 64);
@@ -326,7 +326,7 @@ std::optional<double> giant_level(const Column& costs, size_t clients) {
     const auto quartile = sample.begin() + static_cast<std::ptrdiff_t>(sample.size() / 4);
     std::nth_element(sample.begin(), quartile, sample.end());
     const double level = factor * *quartile;
-    const double total = std::accumulate(costs.begin(), costs.end(), 0.0);
+
     return total > level * static_cast<double>(clients) ? std::optional(level) : std::nullopt;
 }
 

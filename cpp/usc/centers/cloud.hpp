@@ -132,7 +132,7 @@ Assignment assign(const Cloud& cloud, const Matrix& centers, Shape shape, Run& r
 
 /// If a few clients cost so much that all the others are lost in a search's tolerance, the cost
 /// that sets those giants apart.
-std::optional<double> giant_level(const Column& costs, size_t clients);
+std::optional<double> giant_level(const Column& costs, size_t clients, double total);
 
 /// Each atom's center and its distance from it.
 struct Reach {

@@ -26,13 +26,18 @@ void add_where_measured(const Cloud& cloud, size_t atom, double value, double* s
         sums[j] += where_measured(x[j * simd::site_tile], value);
 }
 
+// An atom's distance, and the curvature that it adds: none if it rests on the center.
+struct Term {
+    double distance = 0, curvature = 0;
+};
+
 // Lloyd's and Weiszfeld's methods spend their time here, so the usual metric gets a loop of its
-// own. It adds the gradient and, with holes, the curvature by column, and returns the distance.
-template <bool holes>
-double add_euclidean(const Cloud& cloud, size_t atom, const double* center, unsigned squarings,
-                     double* gradient, double* curvature) {
+// own. It adds the gradient and, with holes, the curvature by column.
+template <bool holes, size_t fixed_dimensions = 0>
+inline Term add_euclidean(const Cloud& cloud, size_t atom, const double* center, unsigned squarings,
+                          double* gradient, double* curvature) {
     using Pair = double __attribute__((vector_size(16)));
-    const size_t d = cloud.dimensions();
+    const size_t d = fixed_dimensions ? fixed_dimensions : cloud.dimensions();
     const double* x = &cloud.at(atom, 0);
     const auto load = [](const double* values) { return Pair{values[0], values[1]}; };
     const auto add = [&](double* to, Pair terms) {
@@ -50,7 +55,7 @@ double add_euclidean(const Cloud& cloud, size_t atom, const double* center, unsi
     Pair squares{last * last, 0};
     for (size_t j = 0; j + 1 < d; j += 2) squares += measured(gaps(j), gaps(j) * gaps(j));
     const double distance = std::sqrt(squares[0] + squares[1]), weight = cloud.weights()[atom];
-    if (distance == 0 && !squarings) return 0;
+    if (distance == 0 && !squarings) return {};
     const double factor = squarings ? 2 * weight : weight / distance;
     for (size_t j = 0; j + 1 < d; j += 2) {
         const Pair gap = gaps(j);
@@ -59,20 +64,58 @@ double add_euclidean(const Cloud& cloud, size_t atom, const double* center, unsi
     }
     if (d % 2) gradient[d - 1] += factor * last;
     if (d % 2 && holes) curvature[d - 1] += where_measured(last_gap, factor);
-    return distance;
+    return {distance, factor};
 }
 
 // The same for any geometry.
-double add_any(const Cloud& cloud, size_t atom, const double* center, unsigned squarings,
-               double* gradient, double* curvature) {
+inline Term add_any(const Cloud& cloud, size_t atom, const double* center, unsigned squarings,
+                    double* gradient, double* curvature) {
     const double weight = cloud.weights()[atom], distance = cloud.distance(atom, center);
-    if (distance == 0 && !squarings) return 0;
+    if (distance == 0 && !squarings) return {};
     if (distance > 0)
         cloud.add_gradient(atom, center, distance, squarings ? 2 * weight * distance : weight,
                            gradient);
-    if (curvature)
-        add_where_measured(cloud, atom, squarings ? 2 * weight : weight / distance, curvature);
-    return distance;
+    const double factor = squarings ? 2 * weight : weight / distance;
+    if (curvature) add_where_measured(cloud, atom, factor, curvature);
+    return {distance, factor};
+}
+
+template <auto add_term>
+DistanceSums sum_terms(const Cloud& cloud, const Matrix& centers, const Labels& labels,
+                       unsigned squarings, Run& run) {
+    const size_t n = cloud.objects();
+    const size_t block =
+        std::max({8 * block_size(cloud.site_work() / n), n / 64, 8 * centers.rows});
+    // The sphere's coordinates are not the data's columns.
+    const bool by_column = cloud.holes() && cloud.metric() != Metric::haversine;
+
+    std::vector<DistanceSums> parts(divide_up(n, block), DistanceSums(0, 0));
+    parallel_blocks(run, n, block, [&](size_t begin, size_t end, size_t) {
+        DistanceSums sums(centers.rows, centers.columns);
+        std::vector<double> in_all_columns(centers.rows);
+        for (size_t i = begin; i < end; ++i) {
+            const auto c = static_cast<size_t>(labels[i]);
+            for (size_t atom = cloud.begin(i); atom < cloud.end(i); ++atom) {
+                const double weight = cloud.weights()[atom];
+                const auto [distance, factor] =
+                    add_term(cloud, atom, centers.row(c), squarings, sums.gradient.row(c),
+                             by_column ? sums.curvature.row(c) : nullptr);
+                sums.cost[c] += weight * (squarings ? distance * distance : distance);
+                if (distance > 0 || squarings) {
+                    if (!by_column) in_all_columns[c] += factor;
+                } else if (cloud.complete(atom)) {
+                    sums.resting[c] += weight;
+                } else if (by_column) {
+                    add_where_measured(cloud, atom, weight, sums.resting_in.row(c));
+                }
+            }
+        }
+        for (size_t c = 0; !by_column && c < centers.rows; ++c)
+            std::fill_n(sums.curvature.row(c), centers.columns, in_all_columns[c]);
+        parts[begin / block] = std::move(sums);
+    });
+    for (size_t part = 1; part < parts.size(); ++part) parts[0].add(parts[part]);
+    return std::move(parts[0]);
 }
 
 }  // namespace
@@ -98,40 +141,17 @@ void DistanceSums::copy_center(size_t c, const DistanceSums& other) {
 
 DistanceSums accumulate(const Cloud& cloud, const Matrix& centers, const Labels& labels,
                         unsigned squarings, Run& run) {
-    const size_t n = cloud.objects();
-    const size_t block =
-        std::max({8 * block_size(cloud.site_work() / n), n / 64, 8 * centers.rows});
-    // The sphere's coordinates are not the data's columns.
-    const bool by_column = cloud.holes() && cloud.metric() != Metric::haversine;
-    const bool plain = cloud.metric() == Metric::euclidean && !cloud.geometry().wide;
-    const auto add_atom = !plain ? add_any : by_column ? add_euclidean<true> : add_euclidean<false>;
-    std::vector<DistanceSums> parts(divide_up(n, block), DistanceSums(0, 0));
-    parallel_blocks(run, n, block, [&](size_t begin, size_t end, size_t) {
-        DistanceSums sums(centers.rows, centers.columns);
-        std::vector<double> in_all_columns(centers.rows);
-        for (size_t i = begin; i < end; ++i) {
-            const auto c = static_cast<size_t>(labels[i]);
-            for (size_t atom = cloud.begin(i); atom < cloud.end(i); ++atom) {
-                const double weight = cloud.weights()[atom];
-                const double distance =
-                    add_atom(cloud, atom, centers.row(c), squarings, sums.gradient.row(c),
-                             by_column ? sums.curvature.row(c) : nullptr);
-                sums.cost[c] += weight * (squarings ? distance * distance : distance);
-                if (distance > 0 || squarings) {
-                    if (!by_column) in_all_columns[c] += squarings ? 2 * weight : weight / distance;
-                } else if (cloud.complete(atom)) {
-                    sums.resting[c] += weight;
-                } else if (by_column) {
-                    add_where_measured(cloud, atom, weight, sums.resting_in.row(c));
-                }
-            }
-        }
-        for (size_t c = 0; !by_column && c < centers.rows; ++c)
-            std::fill_n(sums.curvature.row(c), centers.columns, in_all_columns[c]);
-        parts[begin / block] = std::move(sums);
-    });
-    for (size_t part = 1; part < parts.size(); ++part) parts[0].add(parts[part]);
-    return std::move(parts[0]);
+    decltype(&accumulate) sum = sum_terms<add_any>;
+    if (cloud.metric() == Metric::euclidean && !cloud.geometry().wide) {
+        // In the plane the loops over columns cost more than their bodies, unless their length is
+        // known.
+        const bool plane = cloud.dimensions() == 2;
+        sum = sum_terms<add_euclidean<false>>;
+        if (plane) sum = sum_terms<add_euclidean<false, 2>>;
+        if (cloud.holes()) sum = sum_terms<add_euclidean<true>>;
+        if (cloud.holes() && plane) sum = sum_terms<add_euclidean<true, 2>>;
+    }
+    return sum(cloud, centers, labels, squarings, run);
 }
 
 void move_center(Metric metric, const DistanceSums& sums, size_t c, unsigned squarings,

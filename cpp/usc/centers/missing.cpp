@@ -59,7 +59,9 @@ MeasuredObjects::MeasuredObjects(const Objects& all, Run& run) : all_(all), obje
     require_every_column(all.mean);
     const size_t d = all.dimensions();
     const auto empty = [&](size_t i) { return nothing_measured(all.mean.row(i), d); };
-    if (!any_row(all.size(), 4, run, empty)) return;
+    // Complete data needs only a look at one column.
+    const auto lacks_first = [&](size_t i) { return std::isnan(all.mean(i, 0)); };
+    if (!any_row(all.size(), 4, run, lacks_first) || !any_row(all.size(), 4, run, empty)) return;
     kept_ = large_vector<std::vector<size_t>>(all.size());
     size_t n = 0;
     for (size_t i = 0; i < all.size(); ++i) kept_[n] = i, n += !empty(i);
@@ -83,13 +85,19 @@ MeasuredObjects::MeasuredObjects(const Objects& all, Run& run) : all_(all), obje
         if (pdfs.factor_stride) pdfs.factors = keep(pdfs.factors, pdfs.factor_stride, nullptr, run);
         return;
     }
-    offsets_ = large_vector<std::vector<std::int64_t>>(n + 1);
+    Atoms& atoms = objects_.atoms;
+    if (all.precise()) {
+        // The offsets count from 0 up, whichever objects are kept.
+        atoms.values = objects_.mean;
+        atoms.weights = atoms.weights == all.presence ? objects_.presence
+                                                      : keep(atoms.weights, 1, nullptr, run);
+        return;
+    }
+    offsets_.resize(n + 1);
     for (size_t s = 0; s < n; ++s)
         offsets_[s + 1] = offsets_[s] + static_cast<std::int64_t>(all.atoms.count(kept_[s]));
-    Atoms& atoms = objects_.atoms;
-    atoms.values = all.precise() ? objects_.mean
-                                 : MatrixView{keep(atoms.values.values, d, atoms.offsets, run),
-                                              static_cast<size_t>(offsets_[n]), d};
+    atoms.values = {keep(atoms.values.values, d, atoms.offsets, run),
+                    static_cast<size_t>(offsets_[n]), d};
     atoms.weights = keep(atoms.weights, 1, atoms.offsets, run);
     atoms.offsets = offsets_.data();
 }
@@ -105,8 +113,11 @@ const double* MeasuredObjects::keep(const double* values, size_t width, const st
     };
     double* copy = copies_.emplace_back(to(kept_.size())).data();
     parallel_blocks(run, kept_.size(), block_size(width), [&](size_t begin, size_t end, size_t) {
-        for (size_t s = begin; s < end; ++s)
-            std::copy(values + from(kept_[s]), values + from(kept_[s] + 1), copy + to(s));
+        double* out = copy + to(begin);
+        for (size_t s = begin; s < end; ++s) {
+            for (size_t at = from(kept_[s]), stop = from(kept_[s] + 1); at < stop; ++at)
+                *out++ = values[at];
+        }
     });
     return copy;
 }
@@ -120,7 +131,7 @@ std::vector<std::int64_t> MeasuredObjects::restore_labels(std::vector<std::int64
 
 std::int64_t MeasuredObjects::restore_location(std::int64_t location) const {
     if (kept_.empty()) return location;
-    if (!all_.discrete()) return static_cast<std::int64_t>(kept_[static_cast<size_t>(location)]);
+    if (offsets_.empty()) return static_cast<std::int64_t>(kept_[static_cast<size_t>(location)]);
     const auto s = static_cast<size_t>(
         std::upper_bound(offsets_.begin(), offsets_.end(), location) - offsets_.begin() - 1);
     return all_.atoms.offsets[kept_[s]] + location - offsets_[s];

@@ -145,7 +145,7 @@ Choice alternate(const Cloud& cloud, Matrix centers, unsigned squarings, double 
     for (size_t round = 0;; ++round) {
         const Assignment assignment = assign(cloud, centers, {squarings}, run);
         bool gaining = assignment.total < best.cost * (1 - tolerance);
-        if (round == 0) giants = giant_level(assignment.costs, cloud.clients());
+        if (round == 0) giants = giant_level(assignment.costs, cloud.clients(), assignment.total);
         if (giants) {
             const double before = std::exchange(ordinary, 0.0);
             for (const double cost : assignment.costs) ordinary += std::min(cost, *giants);

@@ -1,9 +1,10 @@
 #include "usc/centers/space.hpp"
 
 #include <algorithm>
-#include <cfloat>
 
 #include "usc/centers/missing.hpp"
+#include "usc/simd/dispatch.hpp"
+#include "usc/simd/sites.hpp"
 #include "usc/support/parallel.hpp"
 
 namespace usc::centers {
@@ -26,21 +27,18 @@ struct Extent {
 
     void include(MatrixView rows, Run& run) {
         std::vector<Extent> parts(run.threads(), *this);
-        parallel_blocks(run, rows.rows, block_size(rows.columns),
-                        [&](size_t begin, size_t end, size_t worker) {
-                            Box own = parts[worker].box;
-                            double least = parts[worker].finest;
-                            bool missing = parts[worker].holes;
-                            for (size_t i = begin; i < end; ++i) {
-                                for (size_t j = 0; j < rows.columns; ++j) {
-                                    const double value = rows(i, j), magnitude = std::abs(value);
-                                    own.include(j, value);
-                                    missing |= std::isnan(value);
-                                    least = std::min(least, magnitude + (magnitude == 0) * DBL_MAX);
-                                }
-                            }
-                            parts[worker] = {std::move(own), least, missing};
-                        });
+        parallel_blocks(
+            run, rows.rows, block_size(rows.columns), [&](size_t begin, size_t end, size_t worker) {
+                Box own = parts[worker].box;
+                for (size_t i = begin; i < end; ++i) {
+                    for (size_t j = 0; j < rows.columns; ++j) own.include(j, rows(i, j));
+                }
+                Extent& part = parts[worker];
+                part.box = std::move(own);
+                part.finest = std::min(
+                    part.finest, simd::kernels<simd::SiteKernels>().least_magnitude(
+                                     rows.row(begin), (end - begin) * rows.columns, &part.holes));
+            });
         for (const Extent& part : parts) {
             for (size_t j = 0; j < rows.columns; ++j) {
                 box.low[j] = std::min(box.low[j], part.box.low[j]);

@@ -20,7 +20,7 @@ constexpr size_t most_open_entries = size_t{1} << 25;
 template <class Improve>
 Choice past_giants(const Sites& sites, SwapSearch search, Run& run, Improve improve) {
     const CostTable& table = search.table();
-    if (!giant_level(search.costs(), table.clients())) {
+    if (!giant_level(search.costs(), table.clients(), search.cost())) {
         improve(search);
         return {sites.pick(search.open()), search.cost()};
     }

@@ -58,6 +58,9 @@ struct SiteKernels {
     /// `closing[owner]` what the site also spares those clients if their owner closes.
     double (*swap_savings)(const double* costs, const double* best, const double* second,
                            const std::uint32_t* owners, std::size_t count, double* closing);
+
+    /// The least absolute value above 0 of any number of values. Sets `holes` if it meets a NaN.
+    double (*least_magnitude)(const double* values, std::size_t count, bool* holes);
 };
 
 }  // namespace usc::simd

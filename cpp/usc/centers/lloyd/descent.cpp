@@ -12,6 +12,10 @@ constexpr size_t most_steps = 300;
 // Tight clusters that hold several centers each creep on for long, to no visible effect. Once
 // centers barely move, a step must save this many times the tolerance to earn another.
 constexpr double leniency = 15;
+// A descent has settled once the next move to the means would save this share of the tolerance.
+// Points with few columns keep changing sides between clusters that are far apart, so with holes it
+// is enough that the step, which saves about twice what its move does, would miss the tolerance.
+constexpr double settled_share = 1e-3, settled_with_holes = 0.5;
 
 // Polyak's heavy ball: past the means, and on in the direction of the step before.
 Matrix leap_from(const Matrix& centers, const Matrix& earlier, Matrix means, double streak) {
@@ -111,7 +115,9 @@ Solution descend(const Points& points, Matrix centers, double tolerance, Run& ru
 
         const bool slow = cost - now.cost() <= enough || step >= most_steps;
         if (slow && !last) now.cut_short = cost - now.cost() > tolerance * cost;
-        const bool settled = saving_of_move(now.sums) <= 1e-3 * tolerance * now.cost();
+        const bool settled =
+            saving_of_move(now.sums) <=
+            (points.units.holes ? settled_with_holes : settled_share) * tolerance * now.cost();
         if (last || (!leapt && (slow || settled))) break;
         last = slow;
     }

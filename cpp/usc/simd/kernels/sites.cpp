@@ -196,6 +196,24 @@ double swap_savings(const double* costs, const double* best, const double* secon
     return surplus(best, costs, count);
 }
 
+double least_magnitude(const double* values, size_t count, bool* holes) {
+    // A sum of magnitudes is NaN only if one of them is.
+    Doubles lanes = broadcast<Doubles>(__builtin_inf()), sums{};
+    const auto take = [&](Doubles magnitudes) {
+        lanes = min(magnitudes > 0 ? magnitudes : broadcast<Doubles>(__builtin_inf()), lanes);
+        sums += magnitudes;
+    };
+    size_t i = 0;
+    for (; i + double_lanes <= count; i += double_lanes) take(abs(load<Doubles>(values + i)));
+    for (; i < count; ++i) take(abs(broadcast<Doubles>(values[i])));
+    double least = lanes[0];
+    for (size_t lane = 0; lane < double_lanes; ++lane) {
+        least = min(lanes[lane], least);
+        if (sums[lane] != sums[lane]) *holes = true;
+    }
+    return least;
+}
+
 }  // namespace
 
 template <>
@@ -215,7 +233,8 @@ const SiteKernels& compiled_kernels<SiteKernels, this_backend>() {
                                        weights_beyond,
                                        count_served,
                                        less_bits,
-                                       swap_savings};
+                                       swap_savings,
+                                       least_magnitude};
     return table;
 }
 
