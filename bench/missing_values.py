@@ -16,7 +16,15 @@ import numpy as np
 import usc_native as usc
 from timing import best_time
 
-SHAPES = ["5000,8,5", "20000,4,3", "20000,16,10", "50000,8,20", "200000,16,10", "100000,64,20"]
+SHAPES = [
+    "5000,8,5",
+    "20000,2,3",
+    "20000,4,5",
+    "20000,16,10",
+    "50000,8,20",
+    "100000,64,20",
+    "1000000,8,30",
+]
 
 
 def blobs(n: int, d: int, k: int, missing: float, seed: int) -> tuple[Any, Any, Any]:

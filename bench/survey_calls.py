@@ -119,8 +119,9 @@ def expected_cost(case: Case, objective: str) -> None:
     of_means = {"means": distances @ distances, "median": distances.sum()}.get(
         objective, distances.max()
     )
-    most = np.inf if np.isnan(given.means).any() else 1.5 * of_means
-    require(0.8 * of_means <= cost <= most, f"{cost:.6g}, but the means cost {of_means:.6g}")
+    require(
+        0.8 * of_means <= cost <= 1.5 * of_means, f"{cost:.6g}, but the means cost {of_means:.6g}"
+    )
 
 
 def fdbscan(case: Case) -> None:

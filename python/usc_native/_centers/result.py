@@ -129,7 +129,7 @@ class CenterResult(Frozen):
 
         For an uncertain object this is the average that `predict` takes the least of: the mean for
         k-median, the root mean square for k-means, and the root of the mean fourth power for
-        k-center. Continuous pdfs without a formula are averaged over 32 fixed draws.
+        k-center. Except for k-means, continuous pdfs may be averaged over 32 fixed draws.
         """
         objects = as_data(data, distances=True, fitted=self._schema, n_threads=n_threads)
         with running("distances", 0, n_threads, False) as run:
