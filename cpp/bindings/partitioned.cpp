@@ -53,24 +53,38 @@ void bind_samples(py::module_& module) {
             return sample_size(k, dimensions);
         },
         "k"_a, "dimensions"_a);
-    module.def(
-        "typical_distance",
-        [](const HeldObjects& sample, const HeldProposal& rough, const RunSettings& settings) {
-            return execute_on(sample, rough, settings, typical_distance);
-        },
-        "sample"_a, "rough"_a, "run"_a);
+    py::class_<Survey>(module, "Survey")
+        .def(py::init([](const HeldObjects& sample, const HeldProposal& rough,
+                         const RunSettings& settings) {
+                 return execute_on(sample, rough, settings, survey);
+             }),
+             "sample"_a, "rough"_a, "run"_a)
+        .def(py::pickle(
+            [](const Survey& known) {
+                return py::make_tuple(known.size, known.typical, to_array(known.clusters.totals()),
+                                      to_array(known.clusters.by_column()));
+            },
+            [](const py::tuple& state) {
+                const auto totals = state[2].cast<Array<double>>(),
+                           by_column = state[3].cast<Array<double>>();
+                require(view_of(by_column).rows == static_cast<size_t>(totals.size()),
+                        "these weights do not match");
+                return Survey{state[0].cast<size_t>(),
+                              state[1].cast<double>(),
+                              {to_vector(totals), copy_of(view_of(by_column))}};
+            }));
     module.def(
         "draw_by_cost",
-        [](const HeldObjects& part, size_t first_row, const HeldProposal& held, double typical,
-           double mean_mass, double rate, const RunSettings& settings) {
+        [](const HeldObjects& part, size_t first_row, const HeldProposal& held, const Survey& known,
+           double rate, const RunSettings& settings) {
             const Proposal rough = held.view(part);
             Draw draw = execute(settings, [&](Run& run) {
-                return draw_by_cost(part.view, first_row, rough, typical, mean_mass, rate, run);
+                return draw_by_cost(part.view, first_row, rough, known, rate, run);
             });
             return py::make_tuple(to_array(std::move(draw.rows)),
                                   to_array(std::move(draw.weights)));
         },
-        "part"_a, "first_row"_a, "rough"_a, "typical"_a, "mean_mass"_a, "rate"_a, "run"_a);
+        "part"_a, "first_row"_a, "rough"_a, "known"_a, "rate"_a, "run"_a);
 }
 
 void bind_passes(py::module_& module) {

@@ -63,6 +63,19 @@ def test_one_distant_row_in_a_million_gets_its_center(cut):
     assert sorted(result.sizes) == [1, 999_999]
 
 
+@pytest.mark.parametrize("name", ["k_means", "k_median"])
+@pytest.mark.parametrize("missing", [0, 0.2])
+def test_an_outlier_that_has_a_rough_center_stays_in_the_sample(cut, name, missing):
+    rng = np.random.default_rng(0)
+    values = 20.0 * rng.integers(2, size=(140_000, 1)) + rng.normal(size=(140_000, 3))
+    values[rng.random(values.shape) < missing] = np.nan
+    values[777] = 1e170, 0, 0
+    frame = cut(pd.DataFrame(values, columns=["x", "y", "z"]), 60_000)
+    for seed in range(2):
+        for module, data in ((usd, frame), (usc, values)):
+            assert getattr(module, name)(data, 3, n_init=1, random_state=seed).cost < 5e5
+
+
 def test_missing_values_and_errors_do_not_depend_on_the_partitions(blobs, cut):
     table = blobs.copy()
     table.loc[:999, "y"] = -999

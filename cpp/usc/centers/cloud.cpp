@@ -124,6 +124,13 @@ bool Cloud::complete(size_t atom) const {
     return true;
 }
 
+bool Cloud::has(size_t object, size_t j) const {
+    for (size_t atom = begin(object); atom < end(object); ++atom) {
+        if (!std::isnan(at(atom, j))) return true;
+    }
+    return false;
+}
+
 void Cloud::get(size_t atom, double* place) const {
     for (size_t j = 0; j < dimensions_; ++j) place[j] = at(atom, j);
 }

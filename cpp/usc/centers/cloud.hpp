@@ -65,6 +65,8 @@ class Cloud {
     /// An atom's coordinates lie a tile apart.
     const double& at(size_t atom, size_t j) const { return tiles_[index(atom, j)]; }
     bool complete(size_t atom) const;
+    /// Whether some atom of an object has this coordinate.
+    bool has(size_t object, size_t j) const;
     void get(size_t atom, double* place) const;
     /// An atom with nothing measured costs nothing, and so counts as absent.
     void set(size_t atom, const double* place, double weight) {

@@ -6,6 +6,7 @@
 #include "usc/centers/distance_sums.hpp"
 #include "usc/centers/labelling.hpp"
 #include "usc/centers/lloyd/descent.hpp"
+#include "usc/centers/sites.hpp"
 #include "usc/support/random.hpp"
 
 namespace usc::centers {
@@ -17,13 +18,18 @@ constexpr size_t most_steps = 12;
 // One mirrored pair for each pdf: among so many objects, more would change nothing.
 constexpr size_t step_draws = 2;
 
-// In the units of `space`, the cost of each object if it were at its mean.
-Assignment assign_means(const Objects& objects, const Proposal& proposal, const Space& space,
-                        Run& run) {
-    const Cloud means(space.geometry(), space.embed_centers(objects.mean).view(), objects.presence);
-    return assign(means, space.embed_centers(proposal.centers), {squarings_of(proposal.objective)},
-                  run);
-}
+// Objects at their means, assigned to the proposed centers.
+struct AssignedMeans {
+    Space space;
+    Cloud cloud;
+    Assignment assignment;
+
+    AssignedMeans(const Objects& objects, const Proposal& proposal, Run& run)
+        : space(proposal.metric, objects, proposal.centers, squarings_of(proposal.objective), run),
+          cloud(space.geometry(), space.embed_centers(objects.mean).view(), objects.presence),
+          assignment(assign(cloud, space.embed_centers(proposal.centers),
+                            {squarings_of(proposal.objective)}, run)) {}
+};
 
 // Step sums are the total cost, then these vectors one after another.
 auto fields(CenterSums& sums) {
@@ -60,25 +66,36 @@ size_t sample_size(size_t k, size_t dimensions) {
     return std::max(std::clamp<size_t>((1 << 22) / dimensions, 1 << 12, 1 << 17), 50 * k);
 }
 
-double typical_distance(const Objects& sample, const Proposal& rough, Run& run) {
-    const Space space(rough.metric, sample, rough.centers, squarings_of(rough.objective), run);
-    const double cost =
-        assign_means(sample, rough, space, run).total / static_cast<double>(sample.size());
-    return space.restore_cost(squarings_of(rough.objective) ? std::sqrt(cost) : cost, 0);
+Survey survey(const Objects& sample, const Proposal& rough, Run& run) {
+    const AssignedMeans means(sample, rough, run);
+    const double cost = means.assignment.total / static_cast<double>(sample.size());
+    return {sample.size(),
+            means.space.restore_cost(squarings_of(rough.objective) ? std::sqrt(cost) : cost, 0),
+            cluster_weights(means.cloud, means.assignment.labels, rough.centers.rows)};
 }
 
-Draw draw_by_cost(const Objects& part, size_t first_row, const Proposal& rough, double typical,
-                  double mean_mass, double rate, Run& run) {
-    const Space space(rough.metric, part, rough.centers, squarings_of(rough.objective), run);
-    const Column costs = assign_means(part, rough, space, run).costs;
-    const double distance = space.embed_cost(typical, 0);
+Draw draw_by_cost(const Objects& part, size_t first_row, const Proposal& rough, const Survey& known,
+                  double rate, Run& run) {
+    if (known.clusters.totals().size() != rough.centers.rows ||
+        known.clusters.by_column().columns >
+            (rough.metric == Metric::haversine ? 3 : part.dimensions()))
+        throw std::invalid_argument("this survey is of other centers");
+    const AssignedMeans means(part, rough, run);
+    const Column& costs = means.assignment.costs;
+    const double per_cluster =
+        static_cast<double>(known.size) / static_cast<double>(rough.centers.rows);
+    const double distance = means.space.embed_cost(known.typical, 0);
     const double mean_cost = squarings_of(rough.objective) ? distance * distance : distance;
     Draw draw;
     for (size_t i = 0; i < part.size(); ++i) {
         if (part.mass(i) == 0 || nothing_measured(part.mean.row(i), part.dimensions())) continue;
         // A mean of zero makes a chance certain. The sample saw no such object, so there are few.
         const double by_cost = costs[i] > 0 ? costs[i] / mean_cost : 0.0;
-        const double chance = std::min(1.0, rate * (part.mass(i) / mean_mass + by_cost) / 2);
+        const double company =
+            known.clusters.company(static_cast<size_t>(means.assignment.labels[i]),
+                                   [&](size_t j) { return means.cloud.has(i, j); });
+        const double chance =
+            std::min(1.0, rate * (per_cluster * (part.mass(i) / company) + by_cost) / 2);
         if (Random(run.seed() + 1, first_row + i).uniform() >= chance) continue;
         draw.rows.push_back(static_cast<std::int64_t>(i));
         draw.weights.push_back(part.mass(i) / chance);

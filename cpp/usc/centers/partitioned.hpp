@@ -4,6 +4,7 @@
 // centers in a weighted sample, and sums over all objects then refine them. The sums of disjoint
 // parts add up, element by element. Everything is in the user's units.
 
+#include "usc/centers/cluster_weights.hpp"
 #include "usc/centers/evaluation.hpp"
 
 namespace usc::centers {
@@ -20,19 +21,25 @@ struct Proposal {
 /// How many objects the search for k centers looks at.
 size_t sample_size(size_t k, size_t dimensions);
 
-/// The distance whose cost is that of the average object, taken to be at its mean.
-double typical_distance(const Objects& sample, const Proposal& rough, Run& run);
+/// What a uniform sample shows of all objects under rough centers, each taken to be at its mean.
+struct Survey {
+    size_t size;
+    double typical;  ///< The distance whose cost is that of the average object.
+    ClusterWeights clusters;
+};
+
+Survey survey(const Objects& sample, const Proposal& rough, Run& run);
 
 struct Draw {
     std::vector<std::int64_t> rows;
     std::vector<double> weights;  ///< The mass of each, over its chance of being drawn.
 };
 
-/// Draws about the share `rate` of the objects: half by mass, and half by cost under rough centers,
-/// so that a few distant ones are not missed. An object's luck depends on its row in the whole,
-/// where this part starts at `first_row`.
-Draw draw_by_cost(const Objects& part, size_t first_row, const Proposal& rough, double typical,
-                  double mean_mass, double rate, Run& run);
+/// Draws about the share `rate` of the objects: half evenly from the rough clusters, and half by
+/// cost, so that a few distant ones are not missed. An object's luck depends on its row in the
+/// whole, where this part starts at `first_row`.
+Draw draw_by_cost(const Objects& part, size_t first_row, const Proposal& rough, const Survey& known,
+                  double rate, Run& run);
 
 /// The sums for one step of `Descent`. Pdfs without a formula are sampled with the run's seed.
 Sums step_sums(const Objects& part, const Proposal& proposal, Run& run);

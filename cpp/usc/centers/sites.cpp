@@ -160,6 +160,20 @@ Sites farthest_first(const Cloud& cloud, size_t k, Random& random, Run& run) {
     });
 }
 
+ClusterWeights cluster_weights(const Cloud& cloud, const Labels& labels, size_t k) {
+    std::vector<double> totals(k);
+    Matrix by_column(k, cloud.holes() ? cloud.dimensions() : 0);
+    for (size_t i = 0; i < cloud.objects(); ++i) {
+        const auto c = static_cast<size_t>(labels[i]);
+        totals[c] += cloud.mass(i);
+        for (size_t atom = cloud.begin(i); cloud.holes() && atom < cloud.end(i); ++atom) {
+            for (size_t j = 0; j < by_column.columns; ++j)
+                by_column(c, j) += where_measured(cloud.at(atom, j), cloud.weights()[atom]);
+        }
+    }
+    return {std::move(totals), std::move(by_column)};
+}
+
 std::vector<std::vector<size_t>> SiteFinder::nearest(const Matrix& targets, size_t count,
                                                      Run& run) const {
     std::vector<std::vector<size_t>> found(targets.rows);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "usc/centers/cloud.hpp"
+#include "usc/centers/cluster_weights.hpp"
 #include "usc/support/parallel.hpp"
 #include "usc/support/random.hpp"
 
@@ -79,6 +80,9 @@ Sites spread_seeds(const Cloud& cloud, size_t k, Shape shape, Random& random, Ru
 
 /// k atoms, each the farthest possible one from those before it (Gonzalez).
 Sites farthest_first(const Cloud& cloud, size_t k, Random& random, Run& run);
+
+/// The weights of k clusters of objects. A cloud without holes gives none by column.
+ClusterWeights cluster_weights(const Cloud& cloud, const Labels& labels, size_t k);
 
 /// Finds candidates by where they are. It needs coordinates.
 class SiteFinder {

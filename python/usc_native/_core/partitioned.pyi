@@ -6,6 +6,9 @@ from .data import Objects
 class Proposal:
     def __init__(self, objective: Objective, metric: Metric, centers: Floats) -> None: ...
 
+class Survey:
+    def __init__(self, sample: Objects, rough: Proposal, run: Run) -> None: ...
+
 class Descent:
     def __init__(self, sample: Objects, start: Proposal, run: Run) -> None: ...
     @property
@@ -14,13 +17,11 @@ class Descent:
 
 def random_rows(population: int, count: int, seed: int) -> Ints: ...
 def sample_size(k: int, dimensions: int) -> int: ...
-def typical_distance(sample: Objects, rough: Proposal, run: Run) -> float: ...
 def draw_by_cost(
     part: Objects,
     first_row: int,
     rough: Proposal,
-    typical: float,
-    mean_mass: float,
+    known: Survey,
     rate: float,
     run: Run,
 ) -> tuple[Ints, Floats]: ...

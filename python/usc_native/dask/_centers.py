@@ -15,7 +15,7 @@ from .. import _checks, _core
 from .._centers import arguments
 from .._centers.result import CenterResult
 from .._centers.solve import solve
-from .._core.partitioned import Proposal
+from .._core.partitioned import Proposal, Survey
 from .._data import UncertainData
 from .._data.pairing import ErrorRule
 from .._data.pdfs import Discrete
@@ -36,10 +36,12 @@ def _own_run(seed: int, block: Block) -> _core.Run:
 
 
 def _draw(
-    rough: Proposal, scales: tuple[float, float, float], seed: int, block: Block
+    rough: Proposal, known: Survey, rate: float, seed: int, block: Block
 ) -> tuple[list[Rows], list[Floats]]:
     objects, run = block.data._objects, _core.Run(seed, 1)
-    rows, weights = _core.partitioned.draw_by_cost(objects, block.first_row, rough, *scales, run)
+    rows, weights = _core.partitioned.draw_by_cost(
+        objects, block.first_row, rough, known, rate, run
+    )
     return ([block.rows.take(rows)], [weights]) if len(rows) else ([], [])
 
 
@@ -81,9 +83,8 @@ def _refined(
         _core.centers.Metric.__members__[fit.metric],
     )
     rough = propose(fit.centers)
-    typical = core.typical_distance(sample._objects, rough, run)
-    scales = typical, float(sample.probability.mean()), len(sample) / len(catalogue)
-    pieces, weights = catalogue.total(partial(_draw, rough, scales, run.seed))
+    known, rate = Survey(sample._objects, rough, run), len(sample) / len(catalogue)
+    pieces, weights = catalogue.total(partial(_draw, rough, known, rate, run.seed))
     if pieces:
         sample = _weighted(catalogue.reader.read(pd.concat(pieces))[0], np.concatenate(weights))
         _require_values(sample, len(catalogue))

@@ -108,6 +108,10 @@ Subset draw_by_chance(const Points& points, Chance chance_of, Random& random, Ru
     return Subset(points, all.members.data(), std::move(all.weights), run);
 }
 
+centers::ClusterWeights weights_in(CenterSums sums) {
+    return {std::move(sums.weights), std::move(sums.column_weights)};
+}
+
 }  // namespace
 
 Subset sample_by_weight(const Points& points, size_t size, Random& random, Run& run) {
@@ -124,22 +128,35 @@ CoresetSampler::CoresetSampler(const Points& points, const Matrix& rough_centers
     : points_(points),
       labels_(labels),
       costs_(new double[points.size()]),
-      cluster_weights_(sum_up(points, rough_centers, run, {labels, costs_.get()}).weights),
+      clusters_(weights_in(sum_up(points, rough_centers, run, {labels, costs_.get()}))),
       cost_histogram_(count_exponents(points.size(), [&](size_t i) { return costs_[i]; }, run)) {}
 
 Subset CoresetSampler::draw(size_t size, Random& random, Run& run) const {
     const double half = static_cast<double>(size) / 2;
     const double cost_rate = sampling_rate(cost_histogram_, half);
-    std::vector<double> weight_rates;
-    for (const double weight : cluster_weights_) {
-        const double rate = half / static_cast<double>(cluster_weights_.size()) / weight;
-        weight_rates.push_back(std::min(rate, std::numeric_limits<double>::max()));
-    }
-    const auto chance_of = [&](size_t i) {
-        return cost_rate * costs_[i] +
-               weight_rates[static_cast<size_t>(labels_[i])] * points_.weight(i);
+    const auto rate_among = [&](double weight) {
+        return std::min(half / static_cast<double>(clusters_.totals().size()) / weight,
+                        std::numeric_limits<double>::max());
     };
-    return draw_by_chance(points_, chance_of, random, run);
+    std::vector<double> rates;
+    bool any_scarce = false;
+    for (size_t c = 0; c < clusters_.totals().size(); ++c) {
+        rates.push_back(rate_among(clusters_.totals()[c]));
+        any_scarce |= !clusters_.scarce_columns(c).empty();
+    }
+    const auto draw_at = [&](auto rate_of) {
+        const auto chance_of = [&](size_t i) {
+            return cost_rate * costs_[i] +
+                   rate_of(i, static_cast<size_t>(labels_[i])) * points_.weight(i);
+        };
+        return draw_by_chance(points_, chance_of, random, run);
+    };
+    if (!any_scarce) return draw_at([&](size_t, size_t c) { return rates[c]; });
+    return draw_at([&](size_t i, size_t c) {
+        if (clusters_.scarce_columns(c).empty()) return rates[c];
+        return rate_among(
+            clusters_.company(c, [&](size_t j) { return !std::isnan(points_.rows(i, j)); }));
+    });
 }
 
 }  // namespace usc::lloyd

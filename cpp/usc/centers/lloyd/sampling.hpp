@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "usc/centers/cluster_weights.hpp"
 #include "usc/centers/lloyd/points.hpp"
 #include "usc/support/random.hpp"
 
@@ -29,7 +30,7 @@ class CoresetSampler {
     const Points& points_;
     const std::int64_t* labels_;
     std::unique_ptr<double[]> costs_;
-    std::vector<double> cluster_weights_;
+    centers::ClusterWeights clusters_;
     std::vector<size_t> cost_histogram_;
 };
 
