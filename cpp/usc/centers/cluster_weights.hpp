@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "usc/support/matrix.hpp"
@@ -17,21 +16,26 @@ class ClusterWeights {
     const Matrix& by_column() const { return by_column_; }
     const std::vector<size_t>& scarce_columns(size_t cluster) const { return scarce_[cluster]; }
 
-    /// The weight of the points that share a point's task of holding its center in place; `has(j)`
-    /// tells its columns. An outlier can hold one column alone, among many points that lack it.
+    /// The weights of the clusters, and then of their scarce columns.
+    const std::vector<double>& groups() const { return groups_; }
+    /// The lightest group of a point, whose columns `has(j)` tells. An outlier can hold one column
+    /// of a center alone, among many points that lack it.
     template <class Has>
-    double company(size_t cluster, Has has) const {
-        double weight = totals_[cluster];
+    size_t group_of(size_t cluster, Has has) const {
+        size_t lightest = cluster, group = first_group_[cluster];
         for (const size_t j : scarce_[cluster]) {
-            if (has(j)) weight = std::min(weight, by_column_(cluster, j));
+            if (groups_[group] < groups_[lightest] && has(j)) lightest = group;
+            ++group;
         }
-        return weight;
+        return lightest;
     }
 
   private:
     std::vector<double> totals_;
     Matrix by_column_;
     std::vector<std::vector<size_t>> scarce_;
+    std::vector<double> groups_;
+    std::vector<size_t> first_group_;
 };
 
 }  // namespace usc::centers

@@ -91,11 +91,11 @@ Draw draw_by_cost(const Objects& part, size_t first_row, const Proposal& rough, 
         if (part.mass(i) == 0 || nothing_measured(part.mean.row(i), part.dimensions())) continue;
         // A mean of zero makes a chance certain. The sample saw no such object, so there are few.
         const double by_cost = costs[i] > 0 ? costs[i] / mean_cost : 0.0;
-        const double company =
-            known.clusters.company(static_cast<size_t>(means.assignment.labels[i]),
-                                   [&](size_t j) { return means.cloud.has(i, j); });
-        const double chance =
-            std::min(1.0, rate * (per_cluster * (part.mass(i) / company) + by_cost) / 2);
+        const size_t group =
+            known.clusters.group_of(static_cast<size_t>(means.assignment.labels[i]),
+                                    [&](size_t j) { return means.cloud.has(i, j); });
+        const double by_mass = per_cluster * (part.mass(i) / known.clusters.groups()[group]);
+        const double chance = std::min(1.0, rate * (by_mass + by_cost) / 2);
         if (Random(run.seed() + 1, first_row + i).uniform() >= chance) continue;
         draw.rows.push_back(static_cast<std::int64_t>(i));
         draw.weights.push_back(part.mass(i) / chance);

@@ -226,10 +226,10 @@ Cloud coreset(const SumProblem& problem, const Sites& rough, size_t size, Random
     const ClusterWeights clusters = cluster_weights(cloud, assignment.labels, problem.k);
     const auto chance = [&](size_t i) {
         if (masses[i] == 0) return 0.0;
-        const double by_mass = masses[i] /
-                               clusters.company(static_cast<size_t>(assignment.labels[i]),
-                                                [&](size_t j) { return cloud.has(i, j); }) /
-                               static_cast<double>(problem.k);
+        const size_t group = clusters.group_of(static_cast<size_t>(assignment.labels[i]),
+                                               [&](size_t j) { return cloud.has(i, j); });
+        const double by_mass =
+            masses[i] / clusters.groups()[group] / static_cast<double>(problem.k);
         const double by_cost = assignment.total > 0 ? assignment.costs[i] / assignment.total : 0.0;
         return std::min(1.0, (by_mass + by_cost) * static_cast<double>(size) / 2);
     };

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 
+#include "usc/centers/cluster_weights.hpp"
 #include "usc/centers/lloyd/sums.hpp"
 #include "usc/support/parallel.hpp"
 
@@ -108,8 +109,18 @@ Subset draw_by_chance(const Points& points, Chance chance_of, Random& random, Ru
     return Subset(points, all.members.data(), std::move(all.weights), run);
 }
 
-centers::ClusterWeights weights_in(CenterSums sums) {
-    return {std::move(sums.weights), std::move(sums.column_weights)};
+// Turns labels into `ClusterWeights::groups`, and returns the weights of those.
+std::vector<double> regroup(const Points& points, CenterSums sums, std::int64_t* labels, Run& run) {
+    const centers::ClusterWeights clusters(std::move(sums.weights), std::move(sums.column_weights));
+    if (clusters.groups().size() == clusters.totals().size()) return clusters.groups();
+    parallel_blocks(run, points.size(), block, [&](size_t begin, size_t end, size_t) {
+        for (size_t i = begin; i < end; ++i) {
+            const auto has = [&](size_t j) { return !std::isnan(points.rows(i, j)); };
+            labels[i] =
+                static_cast<std::int64_t>(clusters.group_of(static_cast<size_t>(labels[i]), has));
+        }
+    });
+    return clusters.groups();
 }
 
 }  // namespace
@@ -128,35 +139,24 @@ CoresetSampler::CoresetSampler(const Points& points, const Matrix& rough_centers
     : points_(points),
       labels_(labels),
       costs_(new double[points.size()]),
-      clusters_(weights_in(sum_up(points, rough_centers, run, {labels, costs_.get()}))),
+      group_weights_(
+          regroup(points, sum_up(points, rough_centers, run, {labels, costs_.get()}), labels, run)),
+      clusters_(rough_centers.rows),
       cost_histogram_(count_exponents(points.size(), [&](size_t i) { return costs_[i]; }, run)) {}
 
 Subset CoresetSampler::draw(size_t size, Random& random, Run& run) const {
     const double half = static_cast<double>(size) / 2;
     const double cost_rate = sampling_rate(cost_histogram_, half);
-    const auto rate_among = [&](double weight) {
-        return std::min(half / static_cast<double>(clusters_.totals().size()) / weight,
-                        std::numeric_limits<double>::max());
-    };
-    std::vector<double> rates;
-    bool any_scarce = false;
-    for (size_t c = 0; c < clusters_.totals().size(); ++c) {
-        rates.push_back(rate_among(clusters_.totals()[c]));
-        any_scarce |= !clusters_.scarce_columns(c).empty();
+    std::vector<double> weight_rates;
+    for (const double weight : group_weights_) {
+        const double rate = half / static_cast<double>(clusters_) / weight;
+        weight_rates.push_back(std::min(rate, std::numeric_limits<double>::max()));
     }
-    const auto draw_at = [&](auto rate_of) {
-        const auto chance_of = [&](size_t i) {
-            return cost_rate * costs_[i] +
-                   rate_of(i, static_cast<size_t>(labels_[i])) * points_.weight(i);
-        };
-        return draw_by_chance(points_, chance_of, random, run);
+    const auto chance_of = [&](size_t i) {
+        return cost_rate * costs_[i] +
+               weight_rates[static_cast<size_t>(labels_[i])] * points_.weight(i);
     };
-    if (!any_scarce) return draw_at([&](size_t, size_t c) { return rates[c]; });
-    return draw_at([&](size_t i, size_t c) {
-        if (clusters_.scarce_columns(c).empty()) return rates[c];
-        return rate_among(
-            clusters_.company(c, [&](size_t j) { return !std::isnan(points_.rows(i, j)); }));
-    });
+    return draw_by_chance(points_, chance_of, random, run);
 }
 
 }  // namespace usc::lloyd

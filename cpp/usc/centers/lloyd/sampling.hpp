@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <memory>
 
-#include "usc/centers/cluster_weights.hpp"
 #include "usc/centers/lloyd/points.hpp"
 #include "usc/support/random.hpp"
 
@@ -30,7 +29,8 @@ class CoresetSampler {
     const Points& points_;
     const std::int64_t* labels_;
     std::unique_ptr<double[]> costs_;
-    centers::ClusterWeights clusters_;
+    std::vector<double> group_weights_;
+    size_t clusters_;
     std::vector<size_t> cost_histogram_;
 };
 
