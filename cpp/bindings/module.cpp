@@ -8,6 +8,7 @@ void bind_data(py::module_ module);
 void bind_scan(py::module_ module);
 void bind_hypercube(py::module_ module);
 void bind_mixture(py::module_ module);
+void bind_subspace(py::module_ module);
 void bind_proclus(py::module_ module);
 void bind_centers(py::module_ module);
 void bind_partitioned(py::module_ module);
@@ -42,6 +43,7 @@ PYBIND11_MODULE(_core, module) {
     bind_scan(module.def_submodule("scan"));
     bind_hypercube(module.def_submodule("hypercube"));
     bind_mixture(module.def_submodule("mixture"));
+    bind_subspace(module.def_submodule("subspace"));
     bind_proclus(module.def_submodule("proclus"));
     bind_centers(module.def_submodule("centers"));
     bind_partitioned(module.def_submodule("partitioned"));

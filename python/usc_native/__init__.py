@@ -1,7 +1,8 @@
 """Clustering for data whose values are uncertain.
 
 Describe the data with `UncertainData`, then call `subspace_clustering` for groups that agree in
-some columns, or `k_means`, `k_median` or `k_center` for centers. The modules `plot`, `sklearn` and
+some columns, `gaussian_mixture` for the density of the true values, or
+`k_means`, `k_median` or `k_center` for centers. The modules `plot`, `sklearn` and
 `dask` are imported on first use, and each needs the extra of its name.
 """
 
@@ -22,6 +23,7 @@ from ._centers import (
 )
 from ._data import UncertainData
 from ._fdbscan import DensityResult, fdbscan
+from ._mixture.gaussian import GaussianMixtureResult, gaussian_mixture
 from ._stability import Representative, StabilityResult, stability
 from ._subspace.hypercube import HypercubeCluster, HypercubeResult, hypercube_clustering
 from ._subspace.mixture import MixtureCluster, MixtureResult, subspace_clustering
@@ -32,6 +34,7 @@ __all__ = [
     "CenterResult",
     "DensityResult",
     "ExpectedCost",
+    "GaussianMixtureResult",
     "HypercubeCluster",
     "HypercubeResult",
     "MixtureCluster",
@@ -48,6 +51,7 @@ __all__ = [
     "datasets",
     "expected_cost",
     "fdbscan",
+    "gaussian_mixture",
     "hypercube_clustering",
     "k_center",
     "k_center_bicriteria",

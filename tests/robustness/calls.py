@@ -10,6 +10,7 @@ ALGORITHMS = {
     call.func.__name__: call
     for call in [
         partial(usc.subspace_clustering),
+        partial(usc.gaussian_mixture),
         partial(usc.hypercube_clustering, width=1.5),
         partial(usc.proclus, k=3, average_dimensions=2),
         partial(usc.fdbscan, eps=2),

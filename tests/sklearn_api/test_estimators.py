@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
+from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -18,6 +19,7 @@ from usc_native import sklearn as estimators
 
 FUNCTIONS = {
     estimators.SubspaceClustering: usc.subspace_clustering,
+    estimators.UncertainGaussianMixture: usc.gaussian_mixture,
     estimators.HypercubeClustering: usc.hypercube_clustering,
     estimators.Proclus: usc.proclus,
     estimators.UncertainKMeans: usc.k_means,
@@ -45,7 +47,7 @@ def test_an_estimator_has_the_defaults_and_the_answer_of_its_function(estimator)
     own = model.get_params()
     if "k" in parameters:
         own["k"] = own.pop("n_clusters")
-    assert {"data", *own} == set(parameters)
+    assert {"data", *own} == set(parameters) - {"sample_weight"}
     required = {name: own[name] for name in own if parameters[name].default is inspect._empty}
     assert {name for name in own if own[name] != parameters[name].default} == {
         *required,
@@ -141,3 +143,14 @@ def test_estimators_keep_units_and_masks():
     uncertain = scaler.transform(UncertainData.from_gaussian(VALUES * u.m, 1))
     assert scaler.inverse_transform(uncertain).units == ("km", "km")
     assert np.isnan(scaler.transform([np.ma.array([1.0, 2], mask=[0, 1])])[0, 1])
+
+
+def test_the_mixture_scores_as_scikit_learns_does():
+    model = estimators.UncertainGaussianMixture(3, covariance="full", random_state=0).fit(VALUES)
+    peer = GaussianMixture(3, means_init=model.means_, tol=1e-9).fit(VALUES)
+    new = VALUES[::3] + 1
+    assert_allclose(model.predict_proba(new), peer.predict_proba(new), atol=1e-6)
+    assert model.score(new) == pytest.approx(peer.score(new), rel=1e-4)
+    assert model.bic(new) == pytest.approx(peer.bic(new), rel=1e-4)
+    search = GridSearchCV(model, {"n_components": [1, 3]}, cv=2, error_score="raise").fit(DATA)
+    assert search.best_params_ == {"n_components": 3}

@@ -9,6 +9,7 @@ from . import mixture as mixture
 from . import partitioned as partitioned
 from . import proclus as proclus
 from . import scan as scan
+from . import subspace as subspace
 
 compiler: str
 

@@ -43,7 +43,7 @@ class MixtureCluster(SubspaceCluster):
 class MixtureResult(SubspaceResult[MixtureCluster]):
     """The clusters of `subspace_clustering`, those with the strongest evidence first."""
 
-    _model: _core.mixture.Model
+    _model: _core.subspace.Model
     _n_threads: int | None
 
     _if_empty = "No group stands apart. To divide the data anyway, pass n_clusters= or use k_means."
@@ -74,7 +74,7 @@ def warn_if_fewer(n_clusters: int | None, found: int) -> None:
 
 
 def descriptions(
-    model: _core.mixture.Model, schema: Schema
+    model: _core.subspace.Model, schema: Schema
 ) -> list[tuple[Ints, tuple[str, ...], Floats, Floats, float]]:
     """The fields of each `MixtureCluster` that follow its members."""
     names = schema.feature_names
@@ -126,7 +126,7 @@ def subspace_clustering(
     data = as_data(data, n_threads=n_threads)
     options = checked_options(n_clusters, min_size, len(data))
     with running("subspace_clustering", random_state, n_threads, progress) as run:
-        model, (labels, members) = _core.mixture.cluster(data._objects, *options, run)
+        model, (labels, members) = _core.subspace.cluster(data._objects, *options, run)
     warn_if_fewer(n_clusters, len(members))
     clusters = tuple(
         MixtureCluster(objects, degrees, *description)

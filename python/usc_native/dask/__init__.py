@@ -5,18 +5,22 @@ partitions. Dask schedules the passes, on threads unless a ``distributed.Client`
 """
 
 from ._centers import k_means, k_median
-from ._labelling import membership, predict, to_frame
-from ._results import DaskCenterResult, DaskCluster, DaskMixtureResult
+from ._labelling import membership, predict, score_samples, to_frame
+from ._mixture import gaussian_mixture
+from ._results import DaskCenterResult, DaskCluster, DaskGaussianMixtureResult, DaskMixtureResult
 from ._subspace import subspace_clustering
 
 __all__ = [
     "DaskCenterResult",
     "DaskCluster",
+    "DaskGaussianMixtureResult",
     "DaskMixtureResult",
+    "gaussian_mixture",
     "k_means",
     "k_median",
     "membership",
     "predict",
+    "score_samples",
     "subspace_clustering",
     "to_frame",
 ]

@@ -16,18 +16,22 @@ from .._data import Schema
 from .._data.pairing import ErrorRule
 from .._data.table import Table, as_names, as_sentinels
 from .._data.uncertain_data import Columns
+from .._mixture.density import DensityMethods
+from .._mixture.gaussian import GaussianMixtureResult
 from .._subspace.result import SubspaceCluster, SubspaceResult
 from .._types import Floats, Ints
 from ._reader import Block, DaskFrame, Keywords, Reader, Rows, require_dask_frame
 
-Subspaces: TypeAlias = SubspaceResult[SubspaceCluster]
+Subspaces: TypeAlias = SubspaceResult[SubspaceCluster] | GaussianMixtureResult
 Result: TypeAlias = CenterResult | Subspaces
 
 
 def _without_rows(part: Any) -> Any:
     """A result or a cluster as workers need it: with nothing per object, and for one thread."""
     own = {field.name: getattr(part, field.name) for field in fields(part)}
-    changes = {name: own[name][:0] for name in own.keys() & {"labels", "objects", "degrees"}}
+    changes = {
+        name: own[name][:0] for name in own.keys() & {"labels", "objects", "degrees", "_degrees"}
+    }
     if "clusters" in own:
         changes["clusters"] = tuple(map(_without_rows, part.clusters))
     if "_schema" in own:
@@ -65,7 +69,7 @@ def _as_fitted(fitted: Reader, table: Table, keywords: Keywords) -> Reader:
 def _reader_for(
     result: Result, frame: DaskFrame, values: object, errors: object, keywords: Keywords
 ) -> Reader:
-    if not isinstance(result, CenterResult | SubspaceResult):
+    if not isinstance(result, CenterResult | SubspaceResult | GaussianMixtureResult):
         raise TypeError(f"result must be one that has predict(), not {type(result).__name__}")
     if getattr(result, "metric", None) == "given":
         raise ValueError("result was fitted on distances, and a frame holds coordinates")
@@ -102,10 +106,16 @@ def _degrees(result: Subspaces, block: Block) -> Floats:
 
 def _own_degrees(result: Subspaces, block: Block) -> Floats:
     """Each row's label, and its degree in that cluster."""
+    if isinstance(result, DensityMethods):
+        return np.column_stack(result._labelled(result._new(block.data))[:2])
     labels = _labels(result, block)
     # The label -1 picks the column of zeros.
     degrees = np.pad(_degrees(result, block), ((0, 0), (0, 1)))
     return np.column_stack([labels, degrees[np.arange(len(labels)), labels]])
+
+
+def _log_densities(result: DensityMethods, block: Block) -> Floats:
+    return result.score_samples(block.data)
 
 
 class _Labeller:
@@ -178,16 +188,37 @@ def membership(
     errors: ErrorRule | None = None,
     **keywords: Unpack[Keywords],
 ) -> DaskFrame:
-    """Each row's degree in each subspace cluster, as lazy columns ``cluster_0`` and so on.
+    """Each row's degree in each cluster or component, as lazy columns ``cluster_0`` and so on.
 
     The arguments are those of `predict`.
     """
-    if not isinstance(result, SubspaceResult):
-        raise TypeError(f"result must hold subspace clusters, not be a {type(result).__name__}")
+    if not isinstance(result, SubspaceResult | GaussianMixtureResult):
+        raise TypeError(
+            f"result must hold subspace clusters or a mixture, not be a {type(result).__name__}"
+        )
     reader = _reader_for(result, frame, values, errors, keywords)
-    names: list[Hashable] = [f"cluster_{c}" for c in range(len(result.clusters))]
+    count = len(result.clusters if isinstance(result, SubspaceResult) else result.weights)
+    names: list[Hashable] = [f"cluster_{c}" for c in range(count)]
     work = partial(_degrees, _without_rows(result))
     return _lazily(frame, reader, work, dict.fromkeys(names, "float64"))
+
+
+def score_samples(
+    result: Subspaces,
+    frame: DaskFrame,
+    values: Columns | None = None,
+    errors: ErrorRule | None = None,
+    **keywords: Unpack[Keywords],
+) -> DaskFrame:
+    """The log density of each observed row, as a lazy series named ``log_density``.
+
+    The arguments are those of `predict`.
+    """
+    if not isinstance(result, DensityMethods):
+        raise TypeError(f"result must be a mixture, not a {type(result).__name__}")
+    reader = _reader_for(result, frame, values, errors, keywords)
+    work = partial(_log_densities, _without_rows(result))
+    return _lazily(frame, reader, work, {"log_density": "float64"})["log_density"]
 
 
 def to_frame(
@@ -197,7 +228,7 @@ def to_frame(
     errors: ErrorRule | None = None,
     **keywords: Unpack[Keywords],
 ) -> DaskFrame:
-    """A lazy frame of each row's ids, its `label` and, for subspace clusters, its `degree`.
+    """A lazy frame of each row's ids, its `label` and, except for centers, its `degree`.
 
     The arguments are those of `predict`.
     """

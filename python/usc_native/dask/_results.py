@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NoReturn
 
 from .._centers.result import CenterResult
 from .._data.table import Table, is_table
+from .._mixture.gaussian import GaussianMixtureResult
 from .._subspace.mixture import MixtureCluster, MixtureResult
 from .._text import counted
 from .._types import Ints
@@ -39,6 +40,63 @@ def _in_memory(reader: Reader, data: Any) -> Any:
     return reader.for_labels().read(data)[0] if complete else data
 
 
+class _LazyMethods:
+    """Those of a mixture's result, which also take the fitted frame's kin."""
+
+    _reader: Reader
+
+    def _either(self: Any, method: str, data: Any) -> Any:
+        if is_dask_frame(data):
+            return getattr(_labelling, method)(self, data)
+        return getattr(super(), method)(_in_memory(self._reader, data))
+
+    def predict(self, data: Any) -> Any:
+        """The label of each row; lazily for a Dask frame."""
+        return self._either("predict", data)
+
+    def membership(self, data: Any) -> Any:
+        """The degree of each row in each cluster; lazily for a Dask frame."""
+        return self._either("membership", data)
+
+    def score_samples(self, data: Any) -> Any:
+        """The log density of each observed row; lazily for a Dask frame."""
+        return self._either("score_samples", data)
+
+    def denoise(self, data: Any) -> Any:
+        """Each row's true values, given the model. The rows must be in memory."""
+        if is_dask_frame(data):
+            raise TypeError("denoise takes rows in memory; call it on each partition")
+        return self._either("denoise", data)
+
+    def to_frame(self: Any, frame: DaskFrame | None = None) -> DaskFrame:
+        """A lazy frame of each row's ids, its `label`, and its `degree`."""
+        return _labelling.to_frame(self, frame)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DaskGaussianMixtureResult(_LazyMethods, GaussianMixtureResult):
+    """A `GaussianMixtureResult` without `labels`. It does not hold the frame either.
+
+    Attributes
+    ----------
+    n_objects : int
+    """
+
+    labels: ClassVar[Any] = _NotHeld("predict")  # type: ignore[misc]
+    _degrees: ClassVar[Any] = None  # type: ignore[misc]
+    n_objects: int
+    _sizes: Ints
+    _reader: Reader
+
+    @property
+    def sizes(self) -> Ints:
+        """How many rows have each label."""
+        return self._sizes
+
+    def _object_count(self) -> int:
+        return self.n_objects
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class DaskCluster(MixtureCluster):
     """A `MixtureCluster` that knows how many members it has, but not which.
@@ -57,7 +115,7 @@ class DaskCluster(MixtureCluster):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class DaskMixtureResult(MixtureResult):
+class DaskMixtureResult(_LazyMethods, MixtureResult):
     """A `MixtureResult` without `labels`. It does not hold the frame either.
 
     Attributes
@@ -70,22 +128,6 @@ class DaskMixtureResult(MixtureResult):
     n_objects: int
     n_unclustered: int
     _reader: Reader
-
-    def predict(self, data: Any) -> Any:
-        """The strongest cluster of each row, or -1 for none; lazily for a Dask frame."""
-        if is_dask_frame(data):
-            return _labelling.predict(self, data)
-        return super().predict(_in_memory(self._reader, data))
-
-    def membership(self, data: Any) -> Any:
-        """The degree of each row in each cluster; lazily for a Dask frame."""
-        if is_dask_frame(data):
-            return _labelling.membership(self, data)
-        return super().membership(_in_memory(self._reader, data))
-
-    def to_frame(self, frame: DaskFrame) -> DaskFrame:  # type: ignore[override]
-        """A lazy frame of each row's ids, its `label`, and its `degree` in that cluster."""
-        return _labelling.to_frame(self, frame)
 
     def _heading(self) -> str:
         return (

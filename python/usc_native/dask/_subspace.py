@@ -19,11 +19,11 @@ from ._reader import Block, DaskFrame, Keywords, Reader
 from ._results import DaskCluster, DaskMixtureResult
 
 
-def _sums(model: _core.mixture.Model, block: Block) -> Floats:
+def _sums(model: _core.subspace.Model, block: Block) -> Floats:
     return model.sums(block.data._objects, _core.Run(threads=1))
 
 
-def _counts(model: _core.mixture.Model, block: Block) -> tuple[Ints, int]:
+def _counts(model: _core.subspace.Model, block: Block) -> tuple[Ints, int]:
     """The size of each cluster, and the number of rows in none."""
     labels, members = model.assign(block.data._objects, _core.Run(threads=1))
     sizes = np.array([len(objects) for objects, _ in members], dtype=np.int64)
@@ -82,10 +82,10 @@ def subspace_clustering(
         catalogue = Catalogue(frame, reader, report)
         n = len(catalogue)
         n_clusters, min_size = checked_options(n_clusters, min_size, n)
-        size = _core.mixture.search_size(n, len(reader.layout.values), min_size)
+        size = _core.subspace.search_size(n, len(reader.layout.values), min_size)
         sample = catalogue.survey(size, run.seed, stacklevel=4)
-        model = _core.mixture.discover(sample._objects, n, n_clusters, min_size, run)
-        for _ in range(_core.mixture.refinement_passes if size < n else 0):
+        model = _core.subspace.discover(sample._objects, n, n_clusters, min_size, run)
+        for _ in range(_core.subspace.refinement_passes if size < n else 0):
             model = model.refined(catalogue.total(partial(_sums, model)))
         sizes, unclustered = catalogue.total(partial(_counts, model))
         model = model.without_small(sizes.tolist(), min_size or 1)

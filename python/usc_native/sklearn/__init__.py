@@ -6,6 +6,7 @@ it calls, and after ``fit`` holds ``labels_``, and that function's whole answer 
 
 from ._centers import UncertainKCenter, UncertainKMeans, UncertainKMedian
 from ._density import FDBSCAN
+from ._mixture import UncertainGaussianMixture
 from ._scaler import UncertainScaler
 from ._subspace import HypercubeClustering, Proclus, SubspaceClustering
 
@@ -14,6 +15,7 @@ __all__ = [
     "HypercubeClustering",
     "Proclus",
     "SubspaceClustering",
+    "UncertainGaussianMixture",
     "UncertainKCenter",
     "UncertainKMeans",
     "UncertainKMedian",

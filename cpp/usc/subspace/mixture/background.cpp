@@ -6,7 +6,7 @@
 
 #include "usc/support/parallel_items.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 // A histogram with equal counts follows skew, heavy tails and ties alike.
@@ -174,4 +174,4 @@ void apply_backgrounds(const std::vector<Background>& backgrounds, Cells& cells,
     });
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

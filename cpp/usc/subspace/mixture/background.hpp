@@ -4,7 +4,7 @@
 
 #include "usc/subspace/mixture/cells.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// The density of a column's values where no cluster explains them. It has one peak, of any shape.
 using Background = std::vector<simd::Bump>;
@@ -18,4 +18,4 @@ Background fit_background(const Cells& cells, size_t column, const float* weight
 /// Stores the backgrounds' densities in the table, which the kernels measure gains against.
 void apply_backgrounds(const std::vector<Background>& backgrounds, Cells& cells, Run& run);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -6,7 +6,7 @@
 
 #include "usc/support/parallel_items.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 using Bits = AlignedVector<std::uint64_t>;
@@ -216,4 +216,4 @@ std::vector<Rows> propose_boxes(const Cells& cells, size_t medoids, Random& rand
     return proposals;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

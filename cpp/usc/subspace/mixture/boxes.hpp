@@ -5,7 +5,7 @@
 #include "usc/subspace/mixture/cells.hpp"
 #include "usc/support/random.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// Proposes clusters as the subspace paper does, by the best box around each of some random
 /// medoids.
@@ -15,4 +15,4 @@ namespace usc::mixture {
 /// that is unlikely to be chance, best first.
 std::vector<Rows> propose_boxes(const Cells& cells, size_t medoids, Random& random, Run& run);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

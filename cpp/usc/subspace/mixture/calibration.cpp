@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 // With true error bars, at most 38% of values lie within half an error of their part's center. The
@@ -64,4 +64,4 @@ bool calibrate(std::vector<ColumnScale>& scales, const Parts& parts, const Cells
     return overstated || informative;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

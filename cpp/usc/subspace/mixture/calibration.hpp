@@ -2,7 +2,7 @@
 
 #include "usc/subspace/mixture/competition.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// Learns from a first fit what the pdfs mean, and records it in the scales. Returns whether they
 /// changed. Error bars, which only say how well a value is known, change nothing. Two other kinds
@@ -14,4 +14,4 @@ namespace usc::mixture {
 /// - Where objects are sharp only in their clusters' columns, a wide pdf speaks against membership.
 bool calibrate(std::vector<ColumnScale>& scales, const Parts& parts, const Cells& cells, Run& run);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

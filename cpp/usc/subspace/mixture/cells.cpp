@@ -8,7 +8,7 @@
 #include "usc/subspace/mixture/modes.hpp"
 #include "usc/support/parallel.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 using simd::max_modes;
@@ -179,4 +179,4 @@ std::vector<Sighting> sorted_sightings(const simd::CellColumn& column) {
     return sightings;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

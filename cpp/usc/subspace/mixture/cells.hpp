@@ -10,7 +10,7 @@
 #include "usc/support/aligned.hpp"
 #include "usc/support/run.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 using Floats = AlignedVector<float>;
 using Rows = std::vector<std::uint32_t>;
@@ -87,4 +87,4 @@ struct Sighting {
 /// The modes of a column's measured values, in rising order.
 std::vector<Sighting> sorted_sightings(const simd::CellColumn& column);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

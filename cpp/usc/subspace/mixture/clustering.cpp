@@ -2,7 +2,7 @@
 
 #include "usc/subspace/mixture/refinement.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 Clustering cluster(const Objects& objects, const Options& options, Run& run) {
     const size_t searched = search_size(objects.size(), objects.dimensions(), options);
@@ -21,4 +21,4 @@ Clustering cluster(const Objects& objects, const Options& options, Run& run) {
     return {std::move(model), std::move(assignment)};
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -3,7 +3,7 @@
 #include "usc/subspace/mixture/discovery.hpp"
 #include "usc/subspace/mixture/placement.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 struct Clustering {
     Model model;
@@ -13,4 +13,4 @@ struct Clustering {
 /// Discovers a model, refines it on all objects if it saw only a sample, and assigns them.
 Clustering cluster(const Objects& objects, const Options& options, Run& run);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -8,7 +8,7 @@
 #include "usc/subspace/mixture/dependence.hpp"
 #include "usc/support/parallel_items.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 // Keeps an empty part, the noise above all, able to win a row.
@@ -149,4 +149,4 @@ Shares compete(Parts& parts, const Cells& cells, int max_steps, Run& run) {
     return shares;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -4,7 +4,7 @@
 
 #include "usc/subspace/mixture/profile.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// The parts of a mixture. Part 0 is the noise: it has no columns, so all its values are
 /// background.
@@ -43,4 +43,4 @@ double part_cost(const Profile& part);
 /// Expectation-maximisation, until it gains little or `max_steps` are done.
 Shares compete(Parts& parts, const Cells& cells, int max_steps, Run& run);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -5,7 +5,7 @@
 
 #include "usc/support/linear_algebra.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 std::vector<simd::ScoredColumn> scored_columns(const Coupling& coupling, const Profile& part,
@@ -110,4 +110,4 @@ Coupling fit_coupling(const std::vector<Profile>& parts, const std::vector<Rows>
     return coupling;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -4,7 +4,7 @@
 
 #include "usc/subspace/mixture/profile.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// The correlations that real columns have within every cluster, as lengths and widths do. Without
 /// them a mixture counts one piece of evidence several times, and draws its borders askew.
@@ -23,4 +23,4 @@ struct Coupling {
 Coupling fit_coupling(const std::vector<Profile>& parts, const std::vector<Rows>& members,
                       const Cells& cells);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

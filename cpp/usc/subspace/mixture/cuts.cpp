@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 // Standard scores, drawn towards zero where errors are wide and clipped where values are wild.
@@ -131,4 +131,4 @@ Rows propose_outskirts(const Cells& cells) {
     return smaller_side(distances, *cut);
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -5,7 +5,7 @@
 #include "usc/subspace/mixture/cells.hpp"
 #include "usc/support/random.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// Proposes ways to cut all rows in two, which finds the broad clusters that boxes miss: across the
 /// direction in which the columns vary together, and across the column with the cleanest gap.
@@ -18,4 +18,4 @@ bool has_gap(const Cells& cells, size_t j);
 /// The tenth of the rows that lie farthest out, which surround a cluster of most objects.
 Rows propose_outskirts(const Cells& cells);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -7,7 +7,7 @@
 #include "usc/support/linear_algebra.hpp"
 #include "usc/support/parallel.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 // The logarithm of an object's joint density under a profile, over the product of its marginal
@@ -176,4 +176,4 @@ void add_dependence(const std::vector<Profile>& profiles, const Cells& cells, fl
     });
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

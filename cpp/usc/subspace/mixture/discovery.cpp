@@ -10,7 +10,7 @@
 #include "usc/support/parallel_items.hpp"
 #include "usc/support/random.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 size_t search_size(size_t population, size_t columns, const Options& options) {
     constexpr size_t usual = 8192, most_rows = 131072, members_needed = 24;
@@ -54,4 +54,4 @@ Model discover(const Objects& objects, size_t population, const Options& options
     return model;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -4,7 +4,7 @@
 
 #include "usc/subspace/mixture/model.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 struct Options {
     std::optional<size_t> clusters;
@@ -18,4 +18,4 @@ size_t search_size(size_t population, size_t columns, const Options& options);
 /// `population` objects, or all of them.
 Model discover(const Objects& objects, size_t population, const Options& options, Run& run);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

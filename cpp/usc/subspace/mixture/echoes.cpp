@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 using RowPairs = std::vector<std::pair<size_t, size_t>>;
@@ -56,4 +56,4 @@ void mark_echoes(std::vector<ColumnScale>& scales, const Cells& cells, Run& run)
     }
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 double median(std::vector<double>& values) {
@@ -67,4 +67,4 @@ Group united(const Group& a, const Group& b, const Cells& cells) {
     return {std::move(parts), std::move(rows), cells};
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -4,7 +4,7 @@
 
 #include "usc/subspace/mixture/profile.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// Parts of the mixture that form one body, such as the slices of a slanted or skewed cluster.
 struct Group {
@@ -25,4 +25,4 @@ inline double pooled_width(const ColumnFit& a, const ColumnFit& b, double share)
     return (1 - share) * a.width + share * b.width + share * (1 - share) * distance * distance;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -6,7 +6,7 @@
 #include "usc/subspace/mixture/valleys.hpp"
 #include "usc/support/parallel_items.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 // Two groups touch if this share of their rows is on their border; a small group beside a much
@@ -130,4 +130,4 @@ std::vector<Group> group_parts(const Shares& shares, const Cells& cells, Run& ru
     return groups;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

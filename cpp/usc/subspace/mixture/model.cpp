@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <type_traits>
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 // Lists every field once, for reading and for writing.
@@ -122,4 +122,4 @@ Model deserialize(const std::string& bytes) {
     return model;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -10,7 +10,7 @@
 #include "usc/subspace/mixture/coupling.hpp"
 #include "usc/subspace/mixture/overlap.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// All that is needed to place an object. It holds no rows.
 struct Model {
@@ -42,4 +42,4 @@ bool drop_small_clusters(Model& model, const std::vector<size_t>& sizes, size_t 
 std::string serialize(const Model& model);
 Model deserialize(const std::string& bytes);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 using Draw = ModeFinder::Draw;
@@ -141,4 +141,4 @@ Modes ModeFinder::of_atoms(size_t object, size_t column) {
     return found;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

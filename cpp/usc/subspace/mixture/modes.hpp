@@ -6,7 +6,7 @@
 #include "usc/data/objects.hpp"
 #include "usc/simd/likelihood.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// A pdf in one column as a mixture of Gaussians, in units of its own mean and standard deviation.
 struct Modes {
@@ -39,4 +39,4 @@ class ModeFinder {
     std::vector<Draw> draws_;
 };
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -5,7 +5,7 @@
 #include "usc/subspace/mixture/boxes.hpp"
 #include "usc/subspace/mixture/cuts.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 constexpr size_t medoids_in_noise = 256, medoids_in_part = 16;
@@ -103,4 +103,4 @@ Split best_split(const Profile& part, const Cells& cells, double min_size, Rando
     return best;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

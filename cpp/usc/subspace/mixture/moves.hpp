@@ -7,7 +7,7 @@
 #include "usc/subspace/mixture/competition.hpp"
 #include "usc/support/random.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// In nats. Less than this can be had from the background's misfit alone.
 constexpr double least_profit_per_member = 0.08;
@@ -23,4 +23,4 @@ struct Split {
 /// The best way to replace a part by two, from a table of its rows.
 Split best_split(const Profile& part, const Cells& cells, double min_size, Random random, Run& run);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

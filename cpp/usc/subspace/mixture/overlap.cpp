@@ -6,7 +6,7 @@
 
 #include "usc/support/parallel.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 // In nats for each member. Only sharp clusters share objects: broad ones that touch are rivals.
@@ -107,4 +107,4 @@ Clusters link_groups(const std::vector<Group>& groups, const Cells& cells, Run& 
     return clusters;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

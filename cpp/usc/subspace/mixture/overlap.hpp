@@ -4,7 +4,7 @@
 
 #include "usc/subspace/mixture/group.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// Says that objects from some parts of the mixture belong to a cluster: surely if there are no
 /// `columns`, and otherwise as far as their values there bear it out.
@@ -29,4 +29,4 @@ struct Clusters {
 /// cluster of its own.
 Clusters link_groups(const std::vector<Group>& groups, const Cells& cells, Run& run);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 bool counts_in(const Profile& part, std::uint32_t j) {
@@ -70,4 +70,4 @@ std::vector<size_t> parts_standing_out(const Parts& parts, const Shares& shares,
     return standing_out;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

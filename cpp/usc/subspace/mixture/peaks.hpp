@@ -4,7 +4,7 @@
 
 #include "usc/subspace/mixture/competition.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// Whether a fit's members show as a bump among all of the column's values.
 bool makes_a_bump(const ColumnFit& fit, const Rows& members, const Cells& cells, size_t j);
@@ -15,4 +15,4 @@ std::vector<size_t> parts_standing_out(const Parts& parts, const Shares& shares,
                                        const std::vector<Rows>& members, const Cells& cells,
                                        std::uint32_t column);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -6,7 +6,7 @@
 
 #include "usc/support/parallel.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 Cells cells_of(const Model& model, const Objects& objects, size_t begin, size_t end, Run& run) {
@@ -114,4 +114,4 @@ Matrix degrees(const Model& model, const Objects& objects, Run& run) {
     return table;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

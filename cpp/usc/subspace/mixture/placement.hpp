@@ -5,7 +5,7 @@
 
 #include "usc/subspace/mixture/model.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// An object is a member if it more likely belongs than not.
 constexpr float member_degree = 0.5f;
@@ -49,4 +49,4 @@ Assignment assign(const Model& model, const Objects& objects, Run& run);
 /// Every object's degree in every cluster.
 Matrix degrees(const Model& model, const Objects& objects, Run& run);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

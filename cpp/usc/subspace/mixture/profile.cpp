@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 void ColumnFit::update(const simd::ColumnSums& sums, const ColumnScale& scale) {
     measured = static_cast<float>(sums.measured);
@@ -111,4 +111,4 @@ void add_gains(const Profile& profile, const Rows& columns, const Cells& cells, 
                             scores);
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

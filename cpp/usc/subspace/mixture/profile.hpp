@@ -5,7 +5,7 @@
 
 #include "usc/subspace/mixture/cells.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// Where a set of objects lies in one column.
 struct ColumnFit {
@@ -79,4 +79,4 @@ double evidence(const Profile& profile);
 /// Adds each row's gain in the given columns to `scores`.
 void add_gains(const Profile& profile, const Rows& columns, const Cells& cells, float* scores);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -6,7 +6,7 @@
 #include "usc/subspace/mixture/placement.hpp"
 #include "usc/support/parallel.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 using simd::ColumnSums;
@@ -83,4 +83,4 @@ void refine(Model& model, const std::vector<double>& sums) {
     order_by_evidence(model);
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

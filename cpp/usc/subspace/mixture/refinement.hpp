@@ -7,7 +7,7 @@
 
 #include "usc/subspace/mixture/model.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// How many passes over all objects follow a search in a sample.
 constexpr int refinement_passes = 2;
@@ -18,4 +18,4 @@ std::vector<double> refinement_sums(const Model& model, const Objects& objects, 
 /// Takes the step. Columns and links stay as they are.
 void refine(Model& model, const std::vector<double>& sums);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

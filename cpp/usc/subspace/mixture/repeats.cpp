@@ -5,7 +5,7 @@
 #include <string_view>
 #include <unordered_map>
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 // Whether two of these rows would hardly ever agree in all columns, were the columns independent.
@@ -48,4 +48,4 @@ std::vector<size_t> without_repeats(const Objects& objects, std::vector<size_t> 
     return rows;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

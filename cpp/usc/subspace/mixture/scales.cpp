@@ -5,7 +5,7 @@
 
 #include "usc/support/parallel_items.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 double quantile(std::vector<double>& values, double share) {
@@ -99,4 +99,4 @@ std::vector<ColumnScale> measure_scales(const Objects& objects, const std::vecto
     return scales;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -6,7 +6,7 @@
 #include "usc/data/objects.hpp"
 #include "usc/support/run.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// Takes a column from the user's unit and offset to those in which the model works.
 struct ColumnScale {
@@ -46,4 +46,4 @@ struct ColumnScale {
 std::vector<ColumnScale> measure_scales(const Objects& objects, const std::vector<size_t>& rows,
                                         Run& run);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

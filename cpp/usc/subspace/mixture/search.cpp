@@ -10,7 +10,7 @@
 #include "usc/subspace/mixture/peaks.hpp"
 #include "usc/support/parallel_items.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 constexpr size_t max_parts = 200;
@@ -256,4 +256,4 @@ void search_mixture(Model& model, Cells& cells, double min_size, Run& run) {
     search.couple();
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

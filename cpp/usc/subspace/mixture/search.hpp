@@ -2,10 +2,10 @@
 
 #include "usc/subspace/mixture/model.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// Grows a model's mixture for as long as new parts of `min_size` objects gain more than they cost.
 /// The table must be on the model's scales, and is left ready for scoring the model's parts.
 void search_mixture(Model& model, Cells& cells, double min_size, Run& run);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

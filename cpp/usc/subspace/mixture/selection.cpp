@@ -9,7 +9,7 @@
 #include "usc/subspace/mixture/peaks.hpp"
 #include "usc/support/parallel.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 // In nats for each member: in a cluster's best column, and in all beyond the cost of naming it.
@@ -168,4 +168,4 @@ Clusters select_clusters(Parts& parts, const Cells& cells, double min_size,
     return clusters;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace usc::mixture {
+namespace usc::subspace {
 namespace {
 
 // A valley is lower than this share of the peaks beside it.
@@ -41,7 +41,7 @@ struct Projection {
     double weight, middle, spread;
 
     Projection(const Group& group, const Profile& a, const Profile& b, const Cells& cells)
-        : positions(mixture::positions(group, a, b, cells)) {
+        : positions(subspace::positions(group, a, b, cells)) {
         const size_t count = positions.size();
         weight = static_cast<double>(group.rows.size()) / static_cast<double>(count);
         middle = positions[count / 2];
@@ -106,4 +106,4 @@ bool valley_between(const Group& a, const Group& b, const Cells& cells, double d
     return false;
 }
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

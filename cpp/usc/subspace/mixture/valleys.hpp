@@ -4,7 +4,7 @@
 
 #include "usc/subspace/mixture/group.hpp"
 
-namespace usc::mixture {
+namespace usc::subspace {
 
 /// Whether the density dips between two groups by more than `doubt` standard errors can explain.
 bool valley_between(const Group& a, const Group& b, const Cells& cells, double doubt);
@@ -13,4 +13,4 @@ bool valley_between(const Group& a, const Group& b, const Cells& cells, double d
 /// as sharp, but was cut out of the plateau, so it does not.
 bool rises_from(const Group& peak, const Group& plateau, const Cells& cells);
 
-}  // namespace usc::mixture
+}  // namespace usc::subspace

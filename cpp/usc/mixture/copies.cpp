@@ -1,0 +1,70 @@
+#include "usc/mixture/copies.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace usc::mixture {
+namespace {
+
+// Negative, zero or positive, with NaN last.
+int compare(const double* a, const double* b, size_t count) {
+    for (size_t j = 0; j < count; ++j) {
+        if (a[j] != b[j] && (a[j] == a[j] || b[j] == b[j]))
+            return a[j] < b[j] || b[j] != b[j] ? -1 : 1;
+    }
+    return 0;
+}
+
+int compare(const Objects& objects, size_t a, size_t b) {
+    const size_t d = objects.dimensions();
+    if (const int order = compare(objects.mean.row(a), objects.mean.row(b), d);
+        order || objects.precise())
+        return order;
+    if (const int order = compare(objects.std.row(a), objects.std.row(b), d)) return order;
+    if (!objects.discrete()) {
+        const Densities& pdfs = objects.densities;
+        const int order = compare(pdfs.location.row(a), pdfs.location.row(b), d);
+        return order || !pdfs.factors ? order : compare(pdfs.factor(a), pdfs.factor(b), d * d);
+    }
+    const Atoms& atoms = objects.atoms;
+    if (atoms.count(a) != atoms.count(b)) return atoms.count(a) < atoms.count(b) ? -1 : 1;
+    const int order = compare(atoms.values.row(atoms.begin(a)), atoms.values.row(atoms.begin(b)),
+                              atoms.count(a) * d);
+    return order || !atoms.weights ? order
+                                   : compare(atoms.weights + atoms.begin(a),
+                                             atoms.weights + atoms.begin(b), atoms.count(a));
+}
+
+}  // namespace
+
+std::pair<Rows, Vector> distinct_objects(const Objects& objects, const Rows& rows,
+                                         const Vector& weights) {
+    Rows places = all_rows(rows.size());
+    std::stable_sort(places.begin(), places.end(),
+                     [&](size_t a, size_t b) { return compare(objects, rows[a], rows[b]) < 0; });
+    Rows distinct;
+    Vector totals;
+    for (const size_t place : places) {
+        if (weights[place] == 0) continue;
+        if (distinct.empty() || compare(objects, distinct.back(), rows[place]) != 0) {
+            distinct.push_back(rows[place]);
+            totals.push_back(0);
+        }
+        totals.back() += weights[place];
+    }
+    return {std::move(distinct), std::move(totals)};
+}
+
+Rows with_copies(const Rows& rows, const Vector& weights) {
+    constexpr double most_copies = 65536;
+    const double factor =
+        std::min(1.0, most_copies / std::accumulate(weights.begin(), weights.end(), 0.0));
+    Rows copies;
+    for (size_t i = 0; i < rows.size(); ++i)
+        copies.insert(copies.end(),
+                      static_cast<size_t>(std::max(1.0, std::round(factor * weights[i]))), rows[i]);
+    return copies;
+}
+
+}  // namespace usc::mixture

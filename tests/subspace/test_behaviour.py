@@ -1,0 +1,113 @@
+"""Options, invariances and odd input of subspace_clustering."""
+
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from numpy.testing import assert_allclose, assert_array_equal
+
+import usc_native as usc
+from usc_native import _core
+from usc_native.datasets import make_subspace_clusters, make_uneven_errors
+
+
+@pytest.fixture(scope="module")
+def data():
+    return make_uneven_errors(900, 10, 4, missing=0.05, random_state=0)[0]
+
+
+@pytest.fixture(scope="module")
+def result(data):
+    return usc.subspace_clustering(data, random_state=0)
+
+
+@pytest.mark.parametrize("n", [500, 12_000])
+def test_one_result_on_every_back_end_and_thread_count(backend, n):
+    data, _ = make_subspace_clusters(n, 8, 3, pdf="exponential", n_samples=20, random_state=1)
+    found = usc.subspace_clustering(data, random_state=2, n_threads=3).membership(data)
+    _core.use_backend(_core.available_backends()[-1])
+    expected = usc.subspace_clustering(data, random_state=2, n_threads=1).membership(data)
+    assert expected.shape[1] == 3
+    assert_array_equal(found, expected)
+
+
+def test_units_and_offsets_do_not_matter(data, result):
+    unit, offset = np.logspace(-200, 200, 10), 1.7e9
+    moved = usc.UncertainData.from_gaussian((data.mean + offset) * unit, data.std * unit)
+    other = usc.subspace_clustering(moved, random_state=0)
+    assert_array_equal(other.labels, result.labels)
+    for a, b in zip(other.clusters, result.clusters, strict=True):
+        assert_allclose(a.center / unit[a.dimensions] - offset, b.center, atol=0.01)
+        assert_allclose(a.spread / unit[a.dimensions], b.spread, rtol=0.01)
+
+
+def test_predict_and_membership_agree_with_the_fit_after_pickling(data, result):
+    restored = pickle.loads(pickle.dumps(result))
+    assert_array_equal(restored.predict(data[::-1]), result.labels[::-1])
+    degrees = restored.membership(data)
+    for number, cluster in enumerate(result.clusters):
+        assert_array_equal(np.flatnonzero(degrees[:, number] >= 0.5), cluster.objects)
+        assert_array_equal(degrees[cluster.objects, number], cluster.degrees)
+
+
+def test_the_strongest_evidence_comes_first(result):
+    evidence = [cluster.evidence for cluster in result.clusters]
+    assert evidence == sorted(evidence, reverse=True)
+    assert evidence[-1] > 100
+
+
+@pytest.mark.parametrize("k", [1, 3, 4, 7])
+def test_n_clusters(data, k):
+    assert len(usc.subspace_clustering(data, n_clusters=k, random_state=0).clusters) == k
+
+
+def test_n_clusters_that_cannot_be_had_is_reported():
+    with pytest.warns(RuntimeWarning, match="n_clusters is 3, but the data gives only"):
+        usc.subspace_clustering(np.ones((50, 2)), n_clusters=3)
+
+
+def test_min_size_drops_small_clusters_and_finds_tiny_ones():
+    rng = np.random.default_rng(3)
+    points = rng.uniform(0, 100, (40_000, 8))
+    points[:2000, :4] = rng.normal(20, 1, (2000, 4))
+    points[2000:2040, 3:] = rng.normal(70, 0.5, (40, 5))
+    for min_size, count in [(30, 2), (100, 1), (3000, 0)]:
+        assert (
+            len(usc.subspace_clustering(points, min_size=min_size, random_state=0).clusters)
+            == count
+        )
+
+
+@pytest.mark.parametrize("options", [{"n_clusters": 0}, {"n_clusters": 901}, {"min_size": 0}])
+def test_options_out_of_range_are_named(data, options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        usc.subspace_clustering(data, **options)
+
+
+def test_useless_columns_change_no_cluster(data, result):
+    extra = np.tile([7.0, np.nan], (len(data), 1))
+    wider = usc.UncertainData.from_gaussian(
+        np.hstack([data.mean, extra]), np.hstack([data.std, 0 * extra])
+    )
+    assert usc.metrics.recall_f1(result, usc.subspace_clustering(wider, random_state=0)) > 0.99
+
+
+VALUES = st.sampled_from([0.0, 1.0, 2.0, np.nan, 1e-300, -1e300]) | st.floats(-1e300, 1e300)
+
+
+@pytest.mark.filterwarnings("ignore:n_clusters")
+@given(
+    arrays(float, array_shapes(min_dims=3, max_dims=3, max_side=24), elements=VALUES),
+    st.none() | st.just(1),
+)
+def test_any_samples_give_a_consistent_result(samples, k):
+    data = usc.UncertainData.from_samples(samples)
+    result = usc.subspace_clustering(data, n_clusters=k, random_state=0)
+    degrees = result.membership(data)
+    assert ((degrees >= 0) & (degrees <= 1)).all()
+    assert_array_equal(result.labels >= 0, (degrees >= 0.5).any(axis=1))
+    for cluster in result.clusters:
+        assert np.isfinite([*cluster.center, *cluster.spread, cluster.evidence]).all()
