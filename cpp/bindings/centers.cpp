@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common.hpp"
-#include "usc/centers/labelling.hpp"
+#include "usc/centers/cost/labelling.hpp"
 
 namespace usc::bindings {
 namespace {

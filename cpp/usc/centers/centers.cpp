@@ -2,12 +2,12 @@
 
 #include <mutex>
 
-#include "usc/centers/guaranteed.hpp"
+#include "usc/centers/bounds/max_bound.hpp"
+#include "usc/centers/bounds/sum_bound.hpp"
 #include "usc/centers/instance.hpp"
-#include "usc/centers/max_bound.hpp"
-#include "usc/centers/max_objective.hpp"
-#include "usc/centers/refinement.hpp"
-#include "usc/centers/sum_bound.hpp"
+#include "usc/centers/k_center/guaranteed.hpp"
+#include "usc/centers/k_center/objective.hpp"
+#include "usc/centers/solvers/refinement.hpp"
 #include "usc/centers/weighted_k_means.hpp"
 #include "usc/support/parallel.hpp"
 #include "usc/support/step.hpp"

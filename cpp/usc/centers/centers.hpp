@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "usc/centers/evaluation.hpp"
+#include "usc/centers/cost/evaluation.hpp"
 
 namespace usc::centers {
 

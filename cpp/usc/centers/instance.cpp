@@ -3,8 +3,8 @@
 #include <cfloat>
 #include <stdexcept>
 
-#include "usc/centers/labelling.hpp"
-#include "usc/centers/refinement.hpp"
+#include "usc/centers/cost/labelling.hpp"
+#include "usc/centers/solvers/refinement.hpp"
 #include "usc/centers/weighted_k_means.hpp"
 #include "usc/support/parallel.hpp"
 #include "usc/support/step.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "usc/centers/centers.hpp"
-#include "usc/centers/sites.hpp"
+#include "usc/centers/problem/sites.hpp"
 
 namespace usc::centers {
 

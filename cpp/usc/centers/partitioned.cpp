@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "usc/centers/distance_sums.hpp"
-#include "usc/centers/labelling.hpp"
-#include "usc/centers/lloyd/descent.hpp"
-#include "usc/centers/sites.hpp"
+#include "usc/centers/cost/distance_sums.hpp"
+#include "usc/centers/cost/labelling.hpp"
+#include "usc/centers/k_means/descent.hpp"
+#include "usc/centers/problem/sites.hpp"
 #include "usc/support/random.hpp"
 
 namespace usc::centers {
@@ -82,20 +82,19 @@ Draw draw_by_cost(const Objects& part, size_t first_row, const Proposal& rough, 
         throw std::invalid_argument("this survey is of other centers");
     const AssignedMeans means(part, rough, run);
     const Column& costs = means.assignment.costs;
-    const double per_cluster =
-        static_cast<double>(known.size) / static_cast<double>(rough.centers.rows);
     const double distance = means.space.embed_cost(known.typical, 0);
     const double mean_cost = squarings_of(rough.objective) ? distance * distance : distance;
+    // The survey's groups are those of a sample, which is the share `rate` of all objects. A mean
+    // cost of zero makes a chance certain: the sample saw no costly object, so there are few.
+    const CoresetChances chances(rate / 2 / mean_cost, known.clusters.groups(), rough.centers.rows,
+                                 rate * static_cast<double>(known.size) / 2);
     Draw draw;
     for (size_t i = 0; i < part.size(); ++i) {
         if (part.mass(i) == 0 || nothing_measured(part.mean.row(i), part.dimensions())) continue;
-        // A mean of zero makes a chance certain. The sample saw no such object, so there are few.
-        const double by_cost = costs[i] > 0 ? costs[i] / mean_cost : 0.0;
         const size_t group =
             known.clusters.group_of(static_cast<size_t>(means.assignment.labels[i]),
                                     [&](size_t j) { return means.cloud.has(i, j); });
-        const double by_mass = per_cluster * (part.mass(i) / known.clusters.groups()[group]);
-        const double chance = std::min(1.0, rate * (by_mass + by_cost) / 2);
+        const double chance = std::min(1.0, chances.of(costs[i], part.mass(i), group));
         if (Random(run.seed() + 1, first_row + i).uniform() >= chance) continue;
         draw.rows.push_back(static_cast<std::int64_t>(i));
         draw.weights.push_back(part.mass(i) / chance);

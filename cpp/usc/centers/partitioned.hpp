@@ -4,8 +4,8 @@
 // centers in a weighted sample, and sums over all objects then refine them. The sums of disjoint
 // parts add up, element by element. Everything is in the user's units.
 
-#include "usc/centers/cluster_weights.hpp"
-#include "usc/centers/evaluation.hpp"
+#include "usc/centers/cost/evaluation.hpp"
+#include "usc/centers/problem/cluster_weights.hpp"
 
 namespace usc::centers {
 

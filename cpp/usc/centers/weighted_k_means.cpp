@@ -4,8 +4,8 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "usc/centers/lloyd/descent.hpp"
-#include "usc/centers/lloyd/search.hpp"
+#include "usc/centers/k_means/descent.hpp"
+#include "usc/centers/k_means/search.hpp"
 #include "usc/support/buffer.hpp"
 
 namespace usc {

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from .. import _checks, _core
 from .._types import Bools, Floats, Ints
 from .labelled import Labelled, read
+from .row_errors import RowValueError
 
 TABLE = ("row", "column")
 STACK = ("row", "sample", "column")
@@ -35,8 +36,11 @@ def refuse(
     if bad.any():
         index = np.unravel_index(np.argmax(bad), bad.shape)
         numbers = (index[0] + first_row, *index[1:])
-        place = ", ".join(f"{axis} {i}" for axis, i in zip(axes, numbers, strict=True))
-        raise ValueError(f"{name} {rule}, but is {values[index]:.10g} at {place}")
+        places = [f"{axis} {i}" for axis, i in zip(axes, numbers, strict=True)]
+        problem = f"{name} {rule}, but is {values[index]:.10g}"
+        if axes[0] == "row":
+            raise RowValueError(problem, int(numbers[0]), "".join(f", {x}" for x in places[1:]))
+        raise ValueError(f"{problem} at {', '.join(places)}")
 
 
 def measurements(name: str, values: object, axes: Sequence[str], *, copy: bool = True) -> Floats:

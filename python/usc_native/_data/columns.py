@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from .._types import Bools
 from . import units
 from .matching import is_a
+from .row_errors import RowTypeError
 from .units import Unit
 
 
@@ -173,15 +174,17 @@ def _not_numbers(column: Column) -> TypeError:
         row = next((i for i in rows if isinstance(column.cells[i], str | bytes)), rows[0])
     cell = column.cells[row]
     if isinstance(cell, str | bytes):
-        return TypeError(
-            f"{column.title} holds text, such as {np.array(cell).item()!r} at row {row}. If it "
-            "is meant to hold numbers, tell your reader the file's decimal mark and its marks "
-            "for missing values (decimal= and na_values= in pandas), or cast it. Otherwise leave "
-            "it out of the values; from_frame can keep it as ids="
+        return RowTypeError(
+            f"{column.title} holds text, such as {np.array(cell).item()!r}",
+            int(row),
+            ". If it is meant to hold numbers, tell your reader the file's decimal mark and its "
+            "marks for missing values (decimal= and na_values= in pandas), or cast it. Otherwise "
+            "leave it out of the values; from_frame can keep it as ids=",
         )
-    return TypeError(
-        f"{column.title} must hold real numbers, but has {cell!r} at row {row}; "
-        "convert it to numbers or leave it out"
+    return RowTypeError(
+        f"{column.title} must hold real numbers, but has {cell!r}",
+        int(row),
+        "; convert it to numbers or leave it out",
     )
 
 

@@ -8,6 +8,7 @@ from . import arguments
 from .arrays import TABLE, check_measurements, refuse, row_blocks
 from .labelled import Labelled
 from .pdfs import Continuous, Pdfs, simplest
+from .row_errors import RowValueError
 from .schema import Schema
 from .unknown_errors import Assumed, complete_errors, warn_of_unknown_errors
 
@@ -19,8 +20,8 @@ def factor_correlations(name: str, correlations: Floats) -> Floats:
     stack = correlations.reshape(-1, *correlations.shape[-2:])
     invalid = _core.data.factor_correlations(stack, _core.Run())
     if invalid is not None:
-        place = f" at row {invalid}" if correlations.ndim == 3 else ""
-        raise ValueError(f"{name} is not positive semi-definite{place}")
+        problem = f"{name} is not positive semi-definite"
+        raise RowValueError(problem, invalid) if correlations.ndim == 3 else ValueError(problem)
     return correlations
 
 

@@ -16,6 +16,7 @@ from .._types import Floats, Ints
 from . import units
 from .columns import Column, as_numbers, read_column
 from .matching import is_a, row_labels, row_order
+from .row_errors import RowValueError
 from .units import Unit
 
 # Columns are interleaved a few rows at a time, so that the rows being written stay in the cache.
@@ -267,5 +268,5 @@ class Table:
 def refuse_cell(name: Hashable, cells: NDArray[Any], bad: Any, rule: str, remedy: str) -> None:
     """Raise for the first cell of a column that is `bad`, if there is one."""
     if bad.any():
-        row = np.argmax(bad)
-        raise ValueError(f"column {name!r} {rule}, but is {cells[row]:.10g} at row {row}; {remedy}")
+        row = int(np.argmax(bad))
+        raise RowValueError(f"column {name!r} {rule}, but is {cells[row]:.10g}", row, f"; {remedy}")

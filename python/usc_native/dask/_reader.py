@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias, TypedDict, TypeVar
@@ -13,6 +12,7 @@ import numpy as np
 from .._data import UncertainData
 from .._data.pairing import ColumnRule, CorrelationRule
 from .._data.pdfs import Continuous
+from .._data.row_errors import RowError
 from .._data.schema import Moments
 from .._data.table import Table, as_sentinels
 from .._data.uncertain_data import Columns
@@ -27,7 +27,6 @@ Answer = TypeVar("Answer")
 
 # Partitions are converted a block at a time, so a task needs little more than its partition.
 _CELLS_PER_BLOCK = 1 << 20
-_LAST_ROW_NUMBER = re.compile(r"(.*) at row (\d+)", re.DOTALL)
 
 
 class Keywords(TypedDict, total=False):
@@ -147,13 +146,12 @@ class Reader:
             rows = partition.iloc[start : start + step]
             try:
                 yield work(Block(rows, *self.read(rows), (first_row or 0) + start))
-            except (TypeError, ValueError) as error:
-                if not (found := _LAST_ROW_NUMBER.match(str(error))):
-                    raise
-                row = start + int(found[2])
+            except RowError as error:
+                row = start + error.row
                 place = "the row" if first_row is None else f"row {first_row + row:,}"
                 place += f" ({self._names_of(partition, row)})"
-                raise type(error)(f"{found[1]} at {place}{str(error)[found.end() :]}") from None
+                kind = TypeError if isinstance(error, TypeError) else ValueError
+                raise kind(error.at(place)) from None
 
     def _names_of(self, partition: Rows, row: int) -> str:
         """What a user can find a row by."""

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "usc/centers/k_median/search.hpp"
+
+namespace usc::centers {
+
+/// A lower bound on the cost of any k centers. Finding it may also improve the choice.
+Bound bound_sums(const SumProblem& problem, Choice& choice, Goal goal, Run& run);
+
+}  // namespace usc::centers

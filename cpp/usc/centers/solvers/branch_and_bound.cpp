@@ -1,0 +1,119 @@
+#include "usc/centers/solvers/branch_and_bound.hpp"
+
+#include "usc/centers/solvers/lagrangian.hpp"
+
+namespace usc::centers {
+namespace {
+
+constexpr size_t most_stages = 120, steps_per_node = 80, deepest = 500;
+
+void try_start(SwapSearch& search, const std::vector<size_t>& open, Run& run) {
+    SwapSearch trial(search.table(), open, run);
+    trial.descend(run);
+    if (trial.cost() < search.cost()) search = std::move(trial);
+}
+
+// Depth-first search over which sites are open, with the Lagrangian bound at each node.
+class Branching {
+  public:
+    Branching(SwapSearch& search, Goal goal, double budget, Run& run)
+        : search_(search), goal_(goal), budget_(budget), run_(run), k_(search.open().size()) {}
+
+    // A bound on the solutions that open the first `forced` of `sites` and no site outside them.
+    double explore(std::vector<size_t> sites, size_t forced, PriceAscent ascent, double bound,
+                   size_t depth) {
+        double set_aside = HUGE_VAL;  // The least bound of the parts that have been split off.
+        while (!goal_.met(search_.cost(), bound) && budget_ > 0 && depth < deepest) {
+            if (forced == k_ || sites.size() == k_) {
+                sites.resize(k_);
+                return std::min(set_aside, consider(sites));
+            }
+            std::vector<const double*> columns;
+            for (const size_t site : sites)
+                columns.push_back(search_.table().column(site, unused_));
+            ascent.quicken();
+            const double value =
+                ascent.climb(columns, forced, k_, search_.cost(),
+                             goal_.needed_bound(search_.cost()), steps_per_node, run_);
+            budget_ -= static_cast<double>(steps_per_node * (2 * search_.table().height() + 150) *
+                                           (sites.size() + k_ + 20));
+            bound = std::max(bound, value);
+            if (goal_.met(search_.cost(), bound)) break;
+
+            // Opening a site outside the best k costs the bound its shortfall in surplus.
+            std::vector<double> deficits(sites.size(), -HUGE_VAL);
+            for (size_t c = forced; c < sites.size(); ++c)
+                deficits[c] = -site_kernels().surplus(ascent.prices().data(), columns[c],
+                                                      ascent.prices().size());
+            std::vector<size_t> order = smallest(deficits.data(), sites.size(), sites.size());
+            const double last_open = deficits[order[k_ - 1]];
+            while (order.size() > k_) {
+                const double if_opened = value + (deficits[order.back()] - last_open) * (1 - 1e-9);
+                if (!goal_.met(search_.cost(), if_opened)) break;
+                set_aside = std::min(set_aside, if_opened);
+                order.pop_back();
+            }
+            const auto doubt = [&](size_t c) { return std::abs(ascent.usage()[c] - 0.55); };
+            const auto undecided =
+                std::min_element(order.data() + forced, order.data() + order.size(),
+                                 [&](size_t a, size_t b) { return doubt(a) < doubt(b); });
+            std::rotate(order.data() + forced, undecided, undecided + 1);
+            for (size_t& c : order) c = sites[c];
+            sites = std::move(order);
+            consider({sites.data(), sites.data() + k_});
+            if (sites.size() == k_) continue;
+
+            set_aside = std::min(set_aside, explore(sites, forced + 1, ascent, bound, depth + 1));
+            sites.erase(sites.begin() + static_cast<std::ptrdiff_t>(forced));
+        }
+        return std::min(set_aside, bound);
+    }
+
+    bool out_of_budget() const { return budget_ <= 0; }
+
+  private:
+    double consider(const std::vector<size_t>& open) {
+        const double cost = SwapSearch(search_.table(), open, run_).cost();
+        if (cost < search_.cost()) try_start(search_, open, run_);
+        return cost * (1 - 1e-12);
+    }
+
+    SwapSearch& search_;
+    Goal goal_;
+    double budget_;
+    Run& run_;
+    size_t k_;
+    Column unused_;
+};
+
+}  // namespace
+
+Bound bound_and_improve(SwapSearch& search, const Column& masses, Goal goal, double budget,
+                        Run& run) {
+    const CostTable& table = search.table();
+    const size_t k = search.open().size();
+    if (search.cost() == 0) return {};
+    if (k == 1 || k >= table.sites()) {
+        search.descend(run);
+        return {search.cost() * (1 - 1e-10)};
+    }
+    LagrangianBound bound(table, k, PriceAscent(search.costs(), masses), run);
+    const size_t stages = steps_within(budget, bound.stage_work(), 4, most_stages);
+    run.plan(stages);
+    std::vector<size_t> tried;
+    for (size_t stage = 0;
+         stage < stages && !bound.stalled() && !goal.met(search.cost(), bound.value()); ++stage) {
+        bound.raise(search.cost(), goal.needed_bound(search.cost()), run);
+        std::vector<size_t> open = bound.favourites();
+        std::sort(open.begin(), open.end());
+        if (table.kept() && open != tried) try_start(search, tried = open, run);
+        run.advance();
+    }
+    if (!goal.insist || !table.kept()) return {bound.value(), !bound.stalled()};
+    Branching branching(search, goal, budget, run);
+    const double value =
+        branching.explore(numbers_below(table.sites()), 0, bound.ascent(), bound.value(), 0);
+    return {value, branching.out_of_budget()};
+}
+
+}  // namespace usc::centers
