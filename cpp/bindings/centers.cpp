@@ -4,6 +4,7 @@
 
 #include "common.hpp"
 #include "usc/centers/cost/labelling.hpp"
+#include "usc/centers/problem/weights.hpp"
 
 namespace usc::bindings {
 namespace {
@@ -50,15 +51,57 @@ py::dict to_python(Fit fit) {
     return py::dict("centers"_a = to_array(std::move(fit.centers)),
                     "center_indices"_a = to_array(std::move(fit.center_indices)),
                     "labels"_a = to_array(std::move(fit.labels)), "cost"_a = to_python(fit.cost),
-                    "lower_bound"_a = fit.lower_bound, "guarantee"_a = fit.guarantee,
-                    "epsilon_proved"_a = fit.epsilon_proved,
+                    "distances"_a = to_array(std::move(fit.distances)),
+                    "loads"_a = to_array(std::move(fit.loads)), "lower_bound"_a = fit.lower_bound,
+                    "guarantee"_a = fit.guarantee, "epsilon_proved"_a = fit.epsilon_proved,
                     "solved_on_sample"_a = fit.solved_on_sample,
                     "obstacle"_a = name_of(fit.obstacle));
 }
 
-py::dict fit(Method method, const HeldObjects& objects, size_t k, bool assigned, Metric metric,
-             Placement placement, const std::optional<Array<double>>& candidates, size_t starts,
-             bool certify, std::optional<double> epsilon, const RunSettings& settings) {
+using Optional = std::optional<Array<double>>;
+
+const double* per_object(const Objects& objects, const Optional& array) {
+    require(!array || static_cast<size_t>(array->size()) == objects.size(),
+            "an array needs a value for each object");
+    return array ? array->data() : nullptr;
+}
+
+/// The parts of a `Request` that restrict a plan.
+struct Constraints {
+    Optional fixed_places;
+    std::vector<size_t> fixed_sites;
+    double max_distance;
+    Optional capacities, demands;
+
+    void add_to(Request& request, const Objects& objects, bool sums) const {
+        const size_t sites =
+            request.metric == Metric::given ? objects.dimensions() : request.candidates.rows;
+        if (fixed_places)
+            request.fixed_places = checked_centers(objects, request.metric, *fixed_places);
+        request.fixed_sites = fixed_sites;
+        request.max_distance = max_distance;
+        if (capacities) request.capacities = to_vector(*capacities);
+        if (per_object(objects, demands)) request.demands = to_vector(*demands);
+        require(request.fixed_places.rows + fixed_sites.size() <=
+                        std::min(request.k, fixed_places ? request.k : sites) &&
+                    (!fixed_places || request.placement == Placement::anywhere) &&
+                    std::all_of(fixed_sites.begin(), fixed_sites.end(),
+                                [&](size_t site) { return site < sites; }),
+                "the fixed centers do not match the sites");
+        require(max_distance == HUGE_VAL || (max_distance >= 0 && objects.discrete()),
+                "a limit needs discrete pdfs");
+        require(
+            !capacities || (sums && request.assigned &&
+                            (request.capacities.size() == 1 || request.capacities.size() == sites)),
+            "the capacities do not match the problem");
+    }
+};
+
+// Returns a tuple in place of the dict if no plan was found: the fields of `Infeasible`.
+py::object fit(Method method, const HeldObjects& objects, size_t k, bool assigned, Metric metric,
+               Placement placement, const std::optional<Array<double>>& candidates, size_t starts,
+               double effort, bool certify, std::optional<double> epsilon, const Optional& weights,
+               const Constraints& constraints, const RunSettings& settings) {
     const bool guaranteed =
         method == Method::k_center_bicriteria || method == Method::k_center_constant_factor;
     require(k > 0 && objects.view.size() > 0, "there are no objects or no centers");
@@ -72,14 +115,26 @@ py::dict fit(Method method, const HeldObjects& objects, size_t k, bool assigned,
             "this method needs an epsilon and a list of sites");
     const MatrixView sites =
         candidates ? checked_centers(objects.view, metric, *candidates) : MatrixView{};
-    const Request request{k, assigned, metric, placement, sites, starts, certify, epsilon};
-    return to_python(
-        execute(settings, [&](Run& run) { return solve(method, objects.view, request, run); }));
+    const bool sums = method == Method::k_means || method == Method::k_median;
+    require(effort > 0 && (sums || !weights), "the effort or the weights do not suit the method");
+    Request request;
+    request.k = k, request.assigned = assigned, request.metric = metric,
+    request.placement = placement, request.candidates = sites;
+    request.effort = {starts, effort}, request.certify = certify, request.epsilon = epsilon;
+    request.weights = per_object(objects.view, weights);
+    constraints.add_to(request, objects.view, sums);
+    try {
+        return to_python(
+            execute(settings, [&](Run& run) { return solve(method, objects.view, request, run); }));
+    } catch (const Infeasible& failure) {
+        return py::make_tuple(failure.clients, failure.proved, failure.capacity);
+    }
 }
 
 py::tuple cost_of(const HeldObjects& objects, Metric metric, const Array<double>& array,
                   const std::optional<Array<std::int64_t>>& labels, Objective objective,
-                  size_t draws, const RunSettings& settings) {
+                  size_t draws, const Optional& weights, const RunSettings& settings) {
+    const double* copies = per_object(objects.view, weights);
     const MatrixView centers = checked_centers(objects.view, metric, array);
     const std::int64_t* first = labels ? labels->data() : nullptr;
     const auto is_center = [&](std::int64_t label) {
@@ -89,7 +144,11 @@ py::tuple cost_of(const HeldObjects& objects, Metric metric, const Array<double>
                         std::all_of(first, first + labels->size(), is_center)),
             "each object needs the number of a center");
     return to_python(execute(settings, [&](Run& run) {
-        return expected_cost(objects.view, metric, centers, first, objective, draws, run);
+        const WeightedObjects weighted(objects.view, copies);
+        Cost cost =
+            expected_cost(weighted.objects(), metric, centers, first, objective, draws, run);
+        cost.scale(weighted.scale());
+        return cost;
     }));
 }
 
@@ -132,10 +191,14 @@ void bind_centers(py::module_ module) {
         .value("k_center", Method::k_center)
         .value("k_center_bicriteria", Method::k_center_bicriteria)
         .value("k_center_constant_factor", Method::k_center_constant_factor);
+    py::class_<Constraints>(module, "Constraints")
+        .def(py::init<Optional, std::vector<size_t>, double, Optional, Optional>(),
+             "fixed_places"_a, "fixed_sites"_a, "max_distance"_a, "capacities"_a, "demands"_a);
     module.def("solve", &fit, "method"_a, "objects"_a, "k"_a, "assigned"_a, "metric"_a,
-               "placement"_a, "candidates"_a, "starts"_a, "certify"_a, "epsilon"_a, "run"_a);
+               "placement"_a, "candidates"_a, "starts"_a, "effort"_a, "certify"_a, "epsilon"_a,
+               "weights"_a, "constraints"_a, "run"_a);
     module.def("expected_cost", &cost_of, "objects"_a, "metric"_a, "centers"_a, "labels"_a,
-               "objective"_a, "draws"_a, "run"_a);
+               "objective"_a, "draws"_a, "weights"_a, "run"_a);
     module.def("distances_to_centers", &distances_of, "objects"_a, "metric"_a, "centers"_a,
                "objective"_a, "run"_a);
     module.def("label_objects", &labels_of, "objects"_a, "metric"_a, "centers"_a, "objective"_a,

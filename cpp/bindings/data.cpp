@@ -59,6 +59,9 @@ HeldObjects discrete(const Array<double>& values, const Array<std::int64_t>& off
             "offsets must rise from 0 to the number of atoms");
     atoms.weights = hold(held, weights, atoms.values.rows);
     held.view.presence = hold(held, presence, n);
+    const double* end = atoms.values.row(atoms.values.rows);
+    atoms.complete = atoms.values.rows > n &&
+                     std::none_of(atoms.values.values, end, [](double x) { return x != x; });
     set_moments(held, {nullptr, n, atoms.values.columns}, mean, std, settings,
                 [&](double* mean_out, double* std_out, Run& run) {
                     moments(atoms, n, mean_out, std_out, run);

@@ -114,7 +114,8 @@ void bind_passes(py::module_& module) {
         "tally",
         [](const HeldObjects& part, const HeldProposal& held, const RunSettings& settings) {
             Tally found = execute_on(part, held, settings, tally);
-            return py::make_tuple(to_array(std::move(found.sizes)), found.cost.value,
+            return py::make_tuple(to_array(std::move(found.sizes)),
+                                  to_array(std::move(found.loads)), found.cost.value,
                                   found.cost.standard_error);
         },
         "part"_a, "proposal"_a, "run"_a);

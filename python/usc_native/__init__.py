@@ -14,6 +14,7 @@ from ._build_info import __version__, build_info
 from ._centers import (
     CenterResult,
     ExpectedCost,
+    InfeasibleError,
     expected_cost,
     k_center,
     k_center_bicriteria,
@@ -37,6 +38,7 @@ __all__ = [
     "GaussianMixtureResult",
     "HypercubeCluster",
     "HypercubeResult",
+    "InfeasibleError",
     "MixtureCluster",
     "MixtureResult",
     "ProclusCluster",

@@ -129,3 +129,17 @@ def test_mistakes_are_named(found):
         plot.scatter(data, result)
     with pytest.raises(TypeError, match="must hold centers"):
         plot.centers(result, data)
+
+
+def test_the_map_shows_weights_and_unused_sites():
+    clients, sites = np.array([[0.0, 0], [1, 0], [9, 9]]), np.array([[0.0, 1], [5, 5], [9, 8]])
+    table = usc.UncertainData.from_distances(np.linalg.norm(clients[:, None] - sites, axis=2))
+    for ax in (
+        usc.plot.centers(usc.k_median(table, 2, sample_weight=[1, 2, 4]), clients, sites=sites),
+        usc.plot.centers(
+            usc.k_median(clients, 2, candidates=sites, sample_weight=[1, 2, 4]), clients
+        ),
+    ):
+        points, unused, _ = ax.collections
+        assert (points.get_sizes() / points.get_sizes()[0]).tolist() == [1, 2, 4]
+        assert unused.get_offsets().tolist() == [[5, 5]]

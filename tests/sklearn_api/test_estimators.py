@@ -33,7 +33,17 @@ FRAME = pd.DataFrame(VALUES, columns=["a", "b"]).assign(a_error=0.2, b_error=20)
 DATA = UncertainData.from_frame(FRAME, ["a", "b"], "{}_error")
 
 
-@parametrize_with_checks([getattr(estimators, name)() for name in estimators.__all__])
+def expected_failures(estimator):
+    if not isinstance(estimator, estimators.UncertainKMeans | estimators.UncertainKMedian):
+        return {}
+    reason = "as for KMeans, random starts number the centers differently on repeated rows"
+    return {"check_sample_weight_equivalence_on_dense_data": reason}
+
+
+@parametrize_with_checks(
+    [getattr(estimators, name)() for name in estimators.__all__],
+    expected_failed_checks=expected_failures,
+)
 # Some checks ask for two clusters in pure noise, which rightly warns.
 @pytest.mark.filterwarnings("ignore:n_clusters is 2, but the data gives only")
 def test_scikit_learns_own_checks(estimator, check):
@@ -47,7 +57,7 @@ def test_an_estimator_has_the_defaults_and_the_answer_of_its_function(estimator)
     own = model.get_params()
     if "k" in parameters:
         own["k"] = own.pop("n_clusters")
-    assert {"data", *own} == set(parameters) - {"sample_weight"}
+    assert {"data", *own} == set(parameters) - {"sample_weight", "demand"}
     required = {name: own[name] for name in own if parameters[name].default is inspect._empty}
     assert {name for name in own if own[name] != parameters[name].default} == {
         *required,

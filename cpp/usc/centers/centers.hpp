@@ -6,6 +6,8 @@
 #include <optional>
 
 #include "usc/centers/cost/evaluation.hpp"
+#include "usc/centers/problem/budget.hpp"
+#include "usc/centers/problem/infeasible.hpp"
 
 namespace usc::centers {
 
@@ -18,11 +20,28 @@ struct Request {
     /// With `Metric::given` it must be `locations`, which then means the columns.
     Placement placement = Placement::anywhere;
     MatrixView candidates;
-    /// The number of descents; 0 spends more where that is cheap.
-    size_t starts = 0;
+    Effort effort;
     bool certify = false;
     /// Asks for a proof that the cost is within 1 + epsilon of the best.
     std::optional<double> epsilon;
+
+    /// Centers that must stay: places if centers may be anywhere, and else numbers of candidates.
+    MatrixView fixed_places;
+    std::vector<size_t> fixed_sites;
+    /// No location may be farther from its center. The pdfs must be discrete.
+    double max_distance = HUGE_VAL;
+    /// Null, or how many copies of each object there are. For sums only.
+    const double* weights = nullptr;
+    /// Empty, or what each object loads its center with. By default that is its weight times its
+    /// mass.
+    std::vector<double> demands;
+    /// Empty, or the most load of all centers, or of each candidate. For assigned sums only.
+    std::vector<double> capacities;
+
+    bool constrained() const {
+        return fixed_places.rows || !fixed_sites.empty() || max_distance < HUGE_VAL ||
+               !capacities.empty();
+    }
 };
 
 /// Why the ratio that an epsilon asked for was not proved.
@@ -42,6 +61,8 @@ struct Fit {
     /// -1 for an object with nothing measured.
     Labels labels;
     Cost cost;
+    /// See `Service`.
+    std::vector<double> distances, loads;
     /// No k centers cost less. If the data was sampled, it allows three standard errors for that.
     std::optional<double> lower_bound;
     /// A factor that the method proves without a bound: cost <= guarantee * the best with k.
@@ -64,6 +85,7 @@ enum class Method {
     k_center_constant_factor,
 };
 
+/// Throws `Infeasible`, whose clients are then objects.
 Fit solve(Method method, const Objects& objects, const Request& request, Run& run);
 
 }  // namespace usc::centers

@@ -2,7 +2,9 @@
 
 #include <cfloat>
 #include <stdexcept>
+#include <tuple>
 
+#include "usc/centers/cost/closed_forms.hpp"
 #include "usc/centers/cost/labelling.hpp"
 #include "usc/centers/solvers/refinement.hpp"
 #include "usc/centers/weighted_k_means.hpp"
@@ -45,7 +47,9 @@ Instance::Instance(const Objects& objects, const Request& request, Objective obj
       request_(request),
       objective_(objective),
       run_(run),
-      space_(request.metric, objects, request.candidates, squarings_of(objective), run),
+      space_(request.metric, objects,
+             request.candidates.rows ? request.candidates : request.fixed_places,
+             squarings_of(objective), run),
       source_(objects, space_),
       reduced_(objective == Objective::means && request.metric == Metric::euclidean &&
                (request.assigned || request.k == 1) && !has_uneven_holes(objects, run)),
@@ -53,7 +57,11 @@ Instance::Instance(const Objects& objects, const Request& request, Objective obj
       cloud_(make_cloud()) {
     if (objective != Objective::center && !cloud_.grouped() && cloud_.atoms() > cloud_.objects())
         cloud_.split_objects();
-    if (request.placement == Placement::anywhere) return;
+    limit_distances();
+    if (request.placement == Placement::anywhere) {
+        fixed_ = Sites::anywhere(embedded(request.fixed_places));
+        return;
+    }
     if (request.metric == Metric::given) {
         Matrix columns(objects.dimensions(), 1);
         std::iota(columns.values.begin(), columns.values.end(), 0.0);
@@ -61,8 +69,26 @@ Instance::Instance(const Objects& objects, const Request& request, Objective obj
     } else if (request.placement == Placement::candidates) {
         candidates_ = Sites::listed(embedded(request.candidates));
     } else {
-        list_locations();
+        std::tie(candidates_, site_rows_) = list_locations();
     }
+    fixed_ = candidates_.pick(request.fixed_sites);
+}
+
+// The penalty makes the lightest atom out of reach cost more than all others can.
+void Instance::limit_distances() {
+    // A distance that the user worked out as the limit may differ from ours in its last digits.
+    const double asked = space_.embed_cost(request_.max_distance, 0) * (1 + 1e-12);
+    const double limit = std::min(asked, space_.longest_finite().value_or(HUGE_VAL));
+    // These leave room for sums of squares, and for fourth powers.
+    constexpr double largest_limit = 1e300, largest_penalty = 1e60;
+    if (limit > largest_limit) return;
+    double lightest = HUGE_VAL, total = 0;
+    for (const double weight : cloud_.weights())
+        total += weight, lightest = weight > 0 ? std::min(lightest, weight) : lightest;
+    const double length = limit > 0 ? 4 * limit : 1.0;
+    cloud_.penalize_beyond(
+        limit,
+        std::max(length, std::min(length * std::max(total, 1.0) / lightest, largest_penalty)));
 }
 
 Matrix Instance::embedded(MatrixView rows) const {
@@ -83,12 +109,10 @@ Cloud Instance::make_cloud() {
 
 // A center needs every column, so a location takes those it lacks from its own k-means cluster. The
 // seed is fixed, so that bounds from any run and any method refer to the same sites.
-void Instance::list_locations() {
+std::pair<Sites, std::vector<size_t>> Instance::list_locations() const {
     Matrix places = embedded(locations_of(objects_));
-    if (!cloud_.holes()) {
-        candidates_ = Sites::listed(std::move(places));
-        return;
-    }
+    if (!cloud_.holes()) return {Sites::listed(std::move(places)), {}};
+    std::vector<size_t> rows;
     const Cloud locations(space_.geometry(), places.view(), nullptr);
     Run step = step_of(run_);
     Random random(0);
@@ -99,9 +123,9 @@ void Instance::list_locations() {
         if (locations.weights()[row] == 0) continue;
         fill_holes(request_.metric, places.columns, means.row(static_cast<size_t>(nearest[row])),
                    places.row(row));
-        site_rows_.push_back(row);
+        rows.push_back(row);
     }
-    candidates_ = Sites::listed(Sites::anywhere(std::move(places)).pick(site_rows_).places);
+    return {Sites::listed(Sites::anywhere(std::move(places)).pick(rows).places), rows};
 }
 
 // Writes what the user gave of a candidate, which the way through `space_` may have rounded.
@@ -115,6 +139,7 @@ void Instance::locate(size_t site, double* place) const {
 }
 
 std::optional<Sites> Instance::everywhere() const {
+    if (constrained()) return std::nullopt;
     if (candidates())
         return request_.k >= candidates_.size() ? std::optional(candidates_) : std::nullopt;
     if (cloud_.grouped() || request_.k < cloud_.atoms()) return std::nullopt;
@@ -192,14 +217,22 @@ Fit Instance::finish(Choice choice, std::optional<Bound> bound, size_t count) co
     fit.centers = space_.restore_centers(choice.centers.places);
     for (size_t c = 0; candidates() && c < fit.centers.rows; ++c)
         locate(choice.centers.numbers[c], fit.centers.row(c));
+    const MatrixView fixed = request_.fixed_places;
+    std::copy_n(fixed.values, fixed.rows * fixed.columns, fit.centers.values.begin());
     const MatrixView centers = fit.centers.view();
     fit.labels = label_objects(objects_, request_.metric, centers, objective_, run_);
     fit.solved_on_sample = sampled();
-    for (size_t i = 0; !fit.solved_on_sample && i < choice.labels.size(); ++i) {
-        if (objects_.mass(i) > 0) fit.labels[i] = choice.labels[i];
+    const bool planned = !request_.capacities.empty();
+    for (size_t i = 0;
+         request_.assigned && (planned || !fit.solved_on_sample) && i < choice.labels.size(); ++i) {
+        if (planned || objects_.mass(i) > 0) fit.labels[i] = choice.labels[i];
     }
     const std::int64_t* labels = request_.assigned ? fit.labels.data() : nullptr;
-    if (reduced_ || fit.solved_on_sample) {
+    if (labels && objective_ == Objective::median && !objects_.discrete())
+        fit.distances = exact_distances(objects_, request_.metric, centers, labels, run_);
+    if (!fit.distances.empty()) {
+        fit.cost.value = sum_by_mass(objects_, fit.distances, run_);
+    } else if (reduced_ || fit.solved_on_sample) {
         fit.cost = expected_cost(objects_, request_.metric, centers, labels, objective_, 0, run_);
     } else {
         fit.cost.value =

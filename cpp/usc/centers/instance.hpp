@@ -19,9 +19,21 @@ class Instance {
     const Cloud& cloud() const { return cloud_; }
     /// Null if centers may be anywhere.
     const Sites* candidates() const { return candidates_.size() ? &candidates_ : nullptr; }
+    const Sites& fixed() const { return fixed_; }
+    bool constrained() const { return request_.constrained() || cloud_.limited(); }
+    /// The sites that `Placement::locations` means.
+    Sites locations() const { return list_locations().first; }
+    /// Whether free centers also start from the best among the locations, which is cheap if those
+    /// are few.
+    bool tries_locations() const {
+        constexpr size_t most_locations = 2048;
+        return !candidates() && request_.effort.thorough() &&
+               locations_of(objects_).rows <= most_locations;
+    }
     /// How many centers are worth searching for.
     size_t k() const {
-        return std::min(request_.k, candidates() ? candidates_.size() : cloud_.atoms());
+        return std::min(request_.k,
+                        candidates() ? candidates_.size() : cloud_.atoms() + fixed_.size());
     }
     /// A center at every candidate or atom, if k allows that. Nothing is then left to search for.
     std::optional<Sites> everywhere() const;
@@ -37,7 +49,9 @@ class Instance {
     Cloud make_cloud();
     size_t row_of(size_t site) const { return site_rows_.empty() ? site : site_rows_[site]; }
     void separate_centers(Choice& choice) const;
-    void list_locations();
+    /// With the row of each, if some are left out.
+    std::pair<Sites, std::vector<size_t>> list_locations() const;
+    void limit_distances();
     void locate(size_t site, double* place) const;
     double sampling_allowance(const Choice& choice, const Fit& fit) const;
     void certify(const Choice& choice, Bound bound, Fit& fit) const;
@@ -53,7 +67,7 @@ class Instance {
     double scatter_ = 0;
     size_t draws_;
     Cloud cloud_;
-    Sites candidates_;
+    Sites candidates_, fixed_;
     std::vector<size_t>
         site_rows_;  // Each candidate's row among the locations, if some are left out.
 };

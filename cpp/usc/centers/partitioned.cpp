@@ -5,6 +5,7 @@
 
 #include "usc/centers/cost/distance_sums.hpp"
 #include "usc/centers/cost/labelling.hpp"
+#include "usc/centers/cost/service.hpp"
 #include "usc/centers/k_means/descent.hpp"
 #include "usc/centers/problem/sites.hpp"
 #include "usc/support/random.hpp"
@@ -97,7 +98,7 @@ Draw draw_by_cost(const Objects& part, size_t first_row, const Proposal& rough, 
         const double chance = std::min(1.0, chances.of(costs[i], part.mass(i), group));
         if (Random(run.seed() + 1, first_row + i).uniform() >= chance) continue;
         draw.rows.push_back(static_cast<std::int64_t>(i));
-        draw.weights.push_back(part.mass(i) / chance);
+        draw.weights.push_back(1 / chance);
     }
     return draw;
 }
@@ -172,8 +173,9 @@ Tally tally(const Objects& part, const Proposal& proposal, Run& run) {
     for (const std::int64_t label : labels) {
         if (label >= 0) ++sizes[static_cast<size_t>(label)];
     }
-    return {std::move(sizes), expected_cost(part, proposal.metric, proposal.centers, labels.data(),
-                                            proposal.objective, 0, run)};
+    return {std::move(sizes), loads_by_label(part, labels, proposal.centers.rows, nullptr),
+            expected_cost(part, proposal.metric, proposal.centers, labels.data(),
+                          proposal.objective, 0, run)};
 }
 
 }  // namespace usc::centers

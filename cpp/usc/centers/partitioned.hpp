@@ -32,7 +32,7 @@ Survey survey(const Objects& sample, const Proposal& rough, Run& run);
 
 struct Draw {
     std::vector<std::int64_t> rows;
-    std::vector<double> weights;  ///< The mass of each, over its chance of being drawn.
+    std::vector<double> weights;  ///< How many objects each stands for.
 };
 
 /// Draws about the share `rate` of the objects: half evenly from the rough clusters, and half by
@@ -69,6 +69,7 @@ class Descent {
 
 struct Tally {
     std::vector<std::int64_t> sizes;
+    std::vector<double> loads;
     Cost cost;
 };
 

@@ -14,6 +14,8 @@ struct Atoms {
     const std::int64_t* offsets = nullptr;
     /// Each atom's probability, or null if every object's atoms share 1 equally.
     const double* weights = nullptr;
+    /// True if a scan has shown that no value is missing, which spares another.
+    bool complete = false;
 
     size_t begin(size_t object) const { return static_cast<size_t>(offsets[object]); }
     size_t end(size_t object) const { return static_cast<size_t>(offsets[object + 1]); }

@@ -98,15 +98,24 @@ def numbers_below(
     return array.astype(np.int64)
 
 
-def placement(candidates: object, schema: Schema, metric: str) -> tuple[str, Floats | None]:
-    """Where centers may be, in the core's terms."""
-    if isinstance(candidates, str):
-        return _checks.choice("candidates", candidates, ["locations"]), None
-    if candidates is None:
-        return "locations" if metric == GIVEN else "anywhere", None
-    if metric == GIVEN:
-        raise ValueError("data holds distances, whose columns are the candidates; pass no others")
-    return "candidates", places("candidates", candidates, schema, metric)
+def per_object(name: str, given: object, data: UncertainData) -> Floats | None:
+    """A weight or a demand for each object, in the data's order."""
+    if given is None:
+        return None
+    values = as_floats(name, arguments.in_row_order(data._schema, name, given))
+    if values.shape not in ((), (len(data),)):
+        raise ValueError(f"{name} has the shape {values.shape}, for {len(data):,} objects")
+    values = np.full(len(data), values)
+    valid = np.isfinite(values) & (values >= 0)
+    refuse(name, values, ~valid, "must be finite, and zero or more", ["row"])
+    return values
+
+
+def weights(sample_weight: object, data: UncertainData) -> Floats | None:
+    values = per_object("sample_weight", sample_weight, data)
+    if values is not None and not values.any():
+        raise ValueError("sample_weight is zero for all objects; some weight must be above zero")
+    return values
 
 
 def starts(n_init: object) -> int:

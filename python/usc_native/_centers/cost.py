@@ -53,6 +53,7 @@ def expected_cost(
     *,
     labels: ArrayLike | None = None,
     metric: str = "euclidean",
+    sample_weight: ArrayLike | None = None,
     n_samples: int | None = None,
     random_state: RandomState = None,
     n_threads: int | None = None,
@@ -63,6 +64,7 @@ def expected_cost(
     It is exact for points and discrete pdfs. With labels it is also exact for any data under
     ``"means"``, and under ``"median"`` for Gaussians and for Manhattan distance. Otherwise
     continuous pdfs are sampled. Distances run over the columns that an object has.
+    The cost is infinite if an object cannot reach its center.
 
     Parameters
     ----------
@@ -76,6 +78,8 @@ def expected_cost(
         Each object's center. Without them an object goes to the nearest, wherever it appears.
         A Series is matched by its index. An object with nothing measured may have -1.
     metric : {"euclidean", "manhattan", "chebyshev", "haversine"}
+    sample_weight : (n,) array, optional
+        How many copies of each object there are. For the two sums only.
     n_samples : int, optional
         At least how many draws to take from each pdf, if sampling is needed.
     random_state, n_threads, progress
@@ -103,6 +107,9 @@ def expected_cost(
     else:
         places = arguments.places("centers", centers, schema, metric)
     numbers = None if labels is None else arguments.labels(labels, objects, len(places))
+    if sample_weight is not None and objective == "center":
+        raise ValueError("sample_weight applies to the sums, 'means' and 'median'")
+    weights = arguments.weights(sample_weight, objects)
     draws = 0 if n_samples is None else _checks.integer("n_samples", n_samples, 1)
     with running("expected_cost", random_state, n_threads, progress) as run:
         value, standard_error = _core.centers.expected_cost(
@@ -112,6 +119,7 @@ def expected_cost(
             numbers,
             _core.centers.Objective.__members__[objective],
             draws,
+            weights,
             run,
         )
     return ExpectedCost(value, standard_error)

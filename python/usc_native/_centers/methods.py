@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
 from numpy.typing import ArrayLike
 
 from .._data import DataLike
 from .._types import Progress, RandomState
 from .result import CenterResult
 from .solve import solve
+
+Capacity: TypeAlias = ArrayLike | Mapping[Any, float] | None
 
 
 def k_means(
@@ -16,7 +21,12 @@ def k_means(
     *,
     assigned: bool = True,
     candidates: ArrayLike | str | None = None,
+    fixed: ArrayLike | None = None,
+    capacity: Capacity = None,
+    demand: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
     n_init: int | str = "auto",
+    effort: float = 1,
     certify: bool = False,
     epsilon: float | None = None,
     random_state: RandomState = None,
@@ -32,6 +42,7 @@ def k_means(
     Parameters
     ----------
     data, k, assigned, candidates, n_init, certify, epsilon, random_state, n_threads, progress
+    fixed, capacity, demand, sample_weight, effort
         As for `k_median`.
 
     Returns
@@ -51,7 +62,12 @@ def k_means(
         k,
         assigned=assigned,
         candidates=candidates,
+        fixed=fixed,
+        capacity=capacity,
+        demand=demand,
+        sample_weight=sample_weight,
         n_init=n_init,
+        effort=effort,
         certify=certify,
         epsilon=epsilon,
         random_state=random_state,
@@ -67,7 +83,13 @@ def k_median(
     assigned: bool = True,
     metric: str = "euclidean",
     candidates: ArrayLike | str | None = None,
+    fixed: ArrayLike | None = None,
+    max_distance: float | None = None,
+    capacity: Capacity = None,
+    demand: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
     n_init: int | str = "auto",
+    effort: float = 1,
     certify: bool = False,
     epsilon: float | None = None,
     random_state: RandomState = None,
@@ -89,9 +111,24 @@ def k_median(
         kilometres. Data made by ``from_distances`` has its own.
     candidates : (m, d) array or "locations", optional
         The allowed sites, or the data's own locations (the means, for continuous pdfs). By default
-        centers may be anywhere.
+        centers may be anywhere. A frame's index names them.
+    fixed : (f, d) array, or list of candidates' numbers or names, optional
+        Centers that must stay. They count in k, and come first in the result.
+    max_distance : float, optional
+        No place where an object may be is farther than this from its center.
+    capacity : float, or one for each candidate, optional
+        The most load that a center may have. Each object goes whole to one center, so this needs
+        ``assigned=True``. A Series or a dict is matched to the candidates by name.
+    demand : float or (n,) array, optional
+        What each object loads its center with; by default its weight times its probability. It
+        does not weigh the cost.
+    sample_weight : (n,) array, optional
+        A weight of 3 is three copies of the object, which share a center.
     n_init : int or "auto"
-        The number of descents. ``"auto"`` searches further where that is cheap.
+        1 is a single descent. ``"auto"`` searches further where that is cheap, and a number above
+        1 adds that search to as many descents.
+    effort : float
+        Multiplies the budget of work. More never gives a worse answer.
     certify : bool
         Whether to find a `lower_bound` on the best possible cost.
     epsilon : float, optional
@@ -107,6 +144,11 @@ def k_median(
     -------
     CenterResult
 
+    Raises
+    ------
+    InfeasibleError
+        If no plan was found within the constraints. It names the objects that were left out.
+
     Examples
     --------
     >>> import usc_native as usc
@@ -121,7 +163,13 @@ def k_median(
         assigned=assigned,
         metric=metric,
         candidates=candidates,
+        fixed=fixed,
+        max_distance=max_distance,
+        capacity=capacity,
+        demand=demand,
+        sample_weight=sample_weight,
         n_init=n_init,
+        effort=effort,
         certify=certify,
         epsilon=epsilon,
         random_state=random_state,
@@ -137,7 +185,10 @@ def k_center(
     assigned: bool = True,
     metric: str = "euclidean",
     candidates: ArrayLike | str | None = None,
+    fixed: ArrayLike | None = None,
+    max_distance: float | None = None,
     n_init: int | str = "auto",
+    effort: float = 1,
     certify: bool = False,
     random_state: RandomState = None,
     n_threads: int | None = None,
@@ -151,6 +202,7 @@ def k_center(
     Parameters
     ----------
     data, k, assigned, metric, candidates, n_init, certify, random_state, n_threads, progress
+    fixed, max_distance, effort
         As for `k_median`.
 
     Returns
@@ -170,7 +222,10 @@ def k_center(
         assigned=assigned,
         metric=metric,
         candidates=candidates,
+        fixed=fixed,
+        max_distance=max_distance,
         n_init=n_init,
+        effort=effort,
         certify=certify,
         random_state=random_state,
         n_threads=n_threads,

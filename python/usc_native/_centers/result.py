@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _core
 from .._data import DataLike, Schema, UncertainData, as_data, units
@@ -35,6 +37,13 @@ def _rounded_up(value: float, digits: int) -> str:
     return f"{math.ceil(value / step) * step:.12g}"
 
 
+def _as_column(names: tuple[Hashable, ...], labels: Ints) -> NDArray[Any]:
+    """The name for each label, and None for -1."""
+    if labels.min() >= 0 and set(map(type, names)) == {int}:
+        return np.array(names)[labels]
+    return np.fromiter((*names, None), dtype=object)[labels]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class CenterResult(Frozen):
     """Centers, the objects that they serve, and what is known of their quality.
@@ -46,7 +55,12 @@ class CenterResult(Frozen):
         are fewer than k places to put them.
     center_indices : array of int or None
         Each center's row among the candidates. For ``candidates="locations"`` it counts through
-        all objects' locations in order. None if centers could be anywhere.
+        all objects' locations in order. None if centers could be anywhere, and -1 for a fixed
+        center that is no candidate.
+    center_names : tuple or None
+        Each center's name, if the candidates have names.
+    loads : array of float
+        The expected demand on each center.
     labels : array of int
         Each object's center. Without assignment, the one that would suit it best. -1 if nothing
         of the object was measured.
@@ -88,7 +102,14 @@ class CenterResult(Frozen):
     epsilon: float | None
     epsilon_proved: bool | None
     guarantee: float | None
+    loads: Floats
+    center_names: tuple[Hashable, ...] | None
     _schema: Schema
+    # Each object's distance from its center.
+    _distances: Floats | None
+    # For the map: the objects' weights, and the candidates if they were given as places.
+    _weights: Floats | None
+    _candidates: Floats | None
     # What stood in the way of a proof: a key of `_SHORTFALLS`, or "none".
     _obstacle: str = field(default="none", kw_only=True)
 
@@ -118,11 +139,15 @@ class CenterResult(Frozen):
 
         For k-center that is the expected fourth power of the distance, which heeds an object's
         far locations. Distances run over the columns that an object has, and one that has none
-        gets -1.
+        gets -1, as does one that can reach no center. It does not heed `capacity` or
+        `max_distance`.
         """
         objects = as_data(data, distances=True, fitted=self._schema, n_threads=n_threads)
         with running("predict", 0, n_threads, False) as run:
-            return _core.centers.label_objects(*self._core_arguments(objects), run)
+            labels = _core.centers.label_objects(*self._core_arguments(objects), run)
+        if self.metric == arguments.GIVEN:
+            labels[np.isinf(objects.mean[:, self.center_indices]).all(axis=1)] = -1
+        return labels
 
     def distances(self, data: DataLike, *, n_threads: int | None = None) -> Floats:
         """Each object's distance from each center; NaN if nothing of it was measured.
@@ -151,29 +176,50 @@ class CenterResult(Frozen):
         )
 
     def to_frame(self) -> Any:
-        """A frame with a row per object: its ids and its `label`."""
-        return object_table(self._schema, {"label": self.labels})
+        """A frame with a row per object: its ids, its `label`, its `site` and its `distance`.
 
-    def _columns(self, features: int) -> dict[str, Any]:
+        `site` is the name of its center, or else that one's number among the candidates; free
+        centers have none. `distance` is the expected one, given that the object is present, and for
+        k-means the root mean square. Without assignment it is to the nearest center each time.
+        """
+        columns: dict[str, Any] = {"label": self.labels}
+        if self.center_names is not None:
+            columns["site"] = _as_column(self.center_names, self.labels)
+        elif self.center_indices is not None:
+            columns["site"] = np.append(self.center_indices, -1)[self.labels]
+        return object_table(self._schema, columns | {"distance": self._distances})
+
+    def _columns(self, features: int, *, brief: bool = False) -> dict[str, Any]:
         names = () if self.metric == arguments.GIVEN else self._schema.feature_names[:features]
-        own = {"center": np.arange(len(self.centers)), "size": self.sizes}
+        own: dict[str, Any] = {"center": np.arange(len(self.centers)), "size": self.sizes}
+        if not (brief and np.allclose(self.loads, self.sizes, rtol=1e-9)):
+            own["load"] = self.loads
         if self.center_indices is not None:
             own["candidate"] = self.center_indices
+        if self.center_names is not None:
+            own["site"] = _as_column(self.center_names, own["center"])
         columns = {}
         for name, cells in own.items():
             while name in names:
                 name += "_"
             columns[name] = cells
-        return columns | {name: self.centers[:, j] for j, name in enumerate(names)}
+        places = self.centers
+        if self._schema.standardized:
+            middle, spread = self._schema.standardized
+            places = places * np.array(spread) + middle
+        return columns | {name: places[:, j] for j, name in enumerate(names)}
 
     def centers_frame(self) -> Any:
-        """A frame with a row per center: its number, its `size`, its `candidate` and its place."""
+        """A frame with a row per center: its `size`, `load`, `candidate`, `site` and place.
+
+        Places are in the units from before any ``standardize``.
+        """
         return table(self._schema, self._columns(self._schema.n_features), self._units())
 
     def _units(self) -> dict[str, units.Unit]:
-        if self.metric == arguments.GIVEN:
+        if self.metric == arguments.GIVEN or not self._schema.units:
             return {}
-        return dict(zip(self._schema.feature_names, self._schema.column_units, strict=True))
+        return dict(zip(self._schema.feature_names, self._schema.units, strict=True))
 
     @property
     def cost_unit(self) -> str | None:
@@ -236,7 +282,7 @@ class CenterResult(Frozen):
         known = self._units()
         columns = {
             units.titled(name, known.get(name)): cells[:centers]
-            for name, cells in self._columns(features).items()
+            for name, cells in self._columns(features, brief=True).items()
         }
         cut = len(self.centers) > centers or self.centers[0].size > features
         return Overview(heading, columns, ["... see summary() for all"] * cut + self._notes())

@@ -40,12 +40,27 @@ class _Fit(TypedDict):
     centers: Floats
     center_indices: Ints
     labels: Ints
+    distances: Floats
+    loads: Floats
     cost: _Cost
     lower_bound: float | None
     guarantee: float | None
     solved_on_sample: bool
     epsilon_proved: bool | None
     obstacle: str
+
+class Constraints:
+    def __init__(
+        self,
+        fixed_places: Floats | None,
+        fixed_sites: list[int],
+        max_distance: float,
+        capacities: Floats | None,
+        demands: Floats | None,
+    ) -> None: ...
+
+# If no plan was found: the objects left out, whether that is proved, and whether for capacity.
+_Infeasible: TypeAlias = tuple[list[int], bool, bool]
 
 def solve(
     method: Method,
@@ -56,10 +71,13 @@ def solve(
     placement: Placement,
     candidates: Floats | None,
     starts: int,
+    effort: float,
     certify: bool,
     epsilon: float | None,
+    weights: Floats | None,
+    constraints: Constraints,
     run: Run,
-) -> _Fit: ...
+) -> _Fit | _Infeasible: ...
 def expected_cost(
     objects: Objects,
     metric: Metric,
@@ -67,6 +85,7 @@ def expected_cost(
     labels: Ints | None,
     objective: Objective,
     draws: int,
+    weights: Floats | None,
     run: Run,
 ) -> _Cost: ...
 def label_objects(

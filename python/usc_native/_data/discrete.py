@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._types import Floats, Ints
 from . import arguments, draws
-from .arrays import STACK, TABLE, as_floats, measured, probabilities, refuse
+from .arrays import STACK, TABLE, as_floats, probabilities, refuse, require_axes
 from .columns import as_keys, read_column
 from .labelled import Labelled, alike, joined, read, with_dimensions_of
 from .matching import is_a, row_labels, row_order
@@ -148,9 +148,15 @@ def from_samples(
 
 
 def from_distances(distances: object, probability: object, objects: Any) -> tuple[Discrete, Schema]:
-    given = measured("distances", distances, TABLE, copy=objects is None).in_one_unit()
+    given = read("distances", distances, copy=objects is None, infinite=True)
+    require_axes("distances", given.values, TABLE)
+    given = given.in_one_unit()
     values, schema = given.values, Schema.of(given)
-    refuse("distances", values, ~(values >= 0), "must be zero or more", TABLE)
+    if given.columns is not None and list(given.columns) != list(range(values.shape[1])):
+        schema = replace(schema, site_names=tuple(given.columns))
+    refuse(
+        "distances", values, ~(values >= 0), "must be zero or more, or inf if out of reach", TABLE
+    )
     if objects is None:
         weights = arguments.presence(schema, probability, len(values), "distances")
         offsets = np.arange(len(values) + 1, dtype=np.int64)

@@ -184,10 +184,13 @@ def _from_array(name: str, source: Any, copy: bool, differences: bool) -> Labell
     return Labelled(name, values, (unit,))
 
 
-def read(name: str, source: Any, *, copy: bool = False, differences: bool = False) -> Labelled:
+def read(
+    name: str, source: Any, *, copy: bool = False, differences: bool = False, infinite: bool = False
+) -> Labelled:
     """An array, a table, a series, a DataArray, or nested lists of these.
 
     Parts in different units are converted to the first one's, as `differences` if they are such.
+    A table may have `infinite` cells only if that is said.
     """
     if type(source) is np.ndarray and source.dtype == np.float64:
         return Labelled(name, source.copy() if copy else np.asarray(source, order="C"))
@@ -197,7 +200,7 @@ def read(name: str, source: Any, *, copy: bool = False, differences: bool = Fals
         return _from_parts(name, source, differences)
     if is_table(source):
         table = Table(source)
-        values = table.matrix(table.names, name)
+        values = table.matrix(table.names, name, infinite=infinite)
         own = table.units(table.names) or (None,)
         dimensions = None if table.dimension is None else (table.dimension, "variable")
         return Labelled(name, values, own, table.index, table.names, dimensions, table.library)

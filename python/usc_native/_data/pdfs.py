@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -60,9 +60,20 @@ class Discrete:
         mean, std = None, None
         if self.precise:
             mean, std = self.values, _zero_or_missing(self.values, self.complete)
+        elif self.distances and np.isinf(self.values).any():
+            mean, std = self._moments_out_of_reach(run)
         return _core.data.discrete(
             self.values, self.offsets, self.weights, self.presence, mean, std, run
         )
+
+    def _moments_out_of_reach(self, run: _core.Run) -> tuple[Floats, Floats]:
+        """Both are infinite where an object may be at a place that cannot reach the site."""
+        infinite = np.isinf(self.values)
+        finite = replace(self, values=np.where(infinite, 0.0, self.values)).to_core(run)
+        if self.weights is not None:
+            infinite &= self.weights[:, None] > 0
+        lost = np.logical_or.reduceat(infinite, self.offsets[:-1])
+        return np.where(lost, np.inf, finite.mean), np.where(lost, np.inf, finite.std)
 
 
 @dataclass(frozen=True, eq=False)

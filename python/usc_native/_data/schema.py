@@ -69,6 +69,8 @@ class Schema:
     dimensions: tuple[str, str] | None = None
     # For each column of ids, the time zone in which to give back times that are kept in UTC.
     id_zones: tuple[str | None, ...] = ()
+    # The labels of a table of distances' columns, as they were given.
+    site_names: tuple[Hashable, ...] | None = None
 
     @classmethod
     def of(

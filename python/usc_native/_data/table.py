@@ -253,12 +253,17 @@ class Table:
         return units.converted(cells, self._units[name], "", title, "", differences=False)
 
     def matrix(
-        self, names: Sequence[Hashable], argument: str, destination: Ints | None = None
+        self,
+        names: Sequence[Hashable],
+        argument: str,
+        destination: Ints | None = None,
+        *,
+        infinite: bool = False,
     ) -> Floats:
         if not names:
             raise ValueError(f"{argument} has no columns")
         matrix = interleave([self.unchecked_numbers(x, argument) for x in names], destination)
-        if np.isinf(matrix).any():
+        if not infinite and np.isinf(matrix).any():
             # Reading the columns with care finds the place, and raises.
             for name in names:
                 self.numbers(name, argument)

@@ -99,11 +99,12 @@ def in_units(pdfs: Pdfs, schema: Schema, wanted: Sequence[Unit], model: str) -> 
     return rescaled(pdfs, 0.0, factors, offsets), _with_units(schema, new)
 
 
-def column_moments(mean: Floats, std: Floats) -> Moments:
+def column_moments(mean: Floats, std: Floats, weights: Floats | None = None) -> Moments:
     """The center and spread of each column, errors included; 0 and 1 where it has none."""
     everything = np.array([0, len(mean)], dtype=np.int64)
+    shares = None if weights is None else weights / weights.max()
     of_means, of_errors = (
-        _core.data.discrete(values, everything, None, None, None, None, _core.Run())
+        _core.data.discrete(values, everything, shares, None, None, None, _core.Run())
         for values in (mean, std)
     )
     spread = np.hypot(of_means.std[0], np.hypot(of_errors.mean[0], of_errors.std[0]))

@@ -259,6 +259,8 @@ class UncertainData:
         Parameters
         ----------
         distances : (locations, candidates) array
+            ``inf`` means that the candidate cannot be reached. A frame's index names the objects,
+            and its columns the candidates.
         probability : float or (locations,) array, optional
             The chance that the owner is at each location. By default an object's locations share
             1 equally.

@@ -18,7 +18,6 @@ from .._centers.solve import solve
 from .._core.partitioned import Proposal, Survey
 from .._data import UncertainData
 from .._data.pairing import ErrorRule
-from .._data.pdfs import Discrete
 from .._data.uncertain_data import Columns
 from .._progress import progress_callback
 from .._run import running
@@ -49,18 +48,10 @@ def _sums(proposal: Proposal, seed: int, block: Block) -> Floats:
     return _core.partitioned.step_sums(block.data._objects, proposal, _own_run(seed, block))
 
 
-def _tally(proposal: Proposal, seed: int, block: Block) -> tuple[Ints, float, list[float]]:
+def _tally(proposal: Proposal, seed: int, block: Block) -> tuple[Ints, Floats, float, list[float]]:
     run = _own_run(seed, block)
-    sizes, cost, error = _core.partitioned.tally(block.data._objects, proposal, run)
-    return sizes, cost, [] if error is None else [error]
-
-
-def _weighted(data: UncertainData, weights: Floats) -> UncertainData:
-    """Weights, as the probabilities that the solvers take them for."""
-    presence = weights / weights.max()
-    if isinstance(data._pdfs, Discrete):
-        return data._of(Discrete.points(data._pdfs.values, presence), data._schema)
-    return data._of(replace(data._pdfs, presence=presence), data._schema)
+    sizes, loads, cost, error = _core.partitioned.tally(block.data._objects, proposal, run)
+    return sizes, loads, cost, [] if error is None else [error]
 
 
 def _require_values(sample: UncertainData, population: int) -> None:
@@ -86,18 +77,20 @@ def _refined(
     known, rate = Survey(sample._objects, rough, run), len(sample) / len(catalogue)
     pieces, weights = catalogue.total(partial(_draw, rough, known, rate, run.seed))
     if pieces:
-        sample = _weighted(catalogue.reader.read(pd.concat(pieces))[0], np.concatenate(weights))
+        sample = catalogue.reader.read(pd.concat(pieces))[0]
         _require_values(sample, len(catalogue))
-    fit = search(sample)
+    fit = search(sample, sample_weight=np.concatenate(weights) if pieces else None)
 
     descent = core.Descent(sample._objects, propose(fit.centers), run)
     again = True
     while again:
         again = descent.step(catalogue.total(partial(_sums, propose(descent.centers), run.seed)))
     final = propose(descent.centers)
-    sizes, cost, errors = catalogue.total(partial(_tally, final, run.seed))
+    sizes, loads, cost, errors = catalogue.total(partial(_tally, final, run.seed))
     error = math.hypot(*errors) if errors else None
-    return replace(fit, centers=descent.centers, cost=cost, standard_error=error), sizes
+    return replace(
+        fit, centers=descent.centers, loads=loads, cost=cost, standard_error=error
+    ), sizes
 
 
 def _fit(
@@ -142,6 +135,7 @@ def _fit(
         catalogue.finish()
     shared = {field.name: getattr(fit, field.name) for field in fields(fit)}
     del shared["labels"]
+    shared |= {"_distances": None, "_weights": None}
     return DaskCenterResult(
         **shared, n_objects=len(catalogue), _sizes=sizes, _reader=catalogue.reader
     )

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patheffects import withStroke
+from numpy.typing import ArrayLike
 
 from .. import _checks
 from .._centers import arguments
-from .._data import DataLike, UncertainData, units
+from .._data import DataLike, UncertainData, as_data, units
+from .._data.arguments import in_row_order
+from .._data.matching import is_default, row_labels, row_order
 from .._data.pdfs import Continuous, Discrete
 from .._text import counted, listing
 from .._types import Floats, Ints
@@ -219,24 +223,67 @@ def _unwrapped(longitudes: Floats, reference: Floats) -> Floats:
     return np.asarray((longitudes - west) % 360 + west)
 
 
+# In square points.
+_HEAVIEST_AREA = 120
+
+
+def _with_coordinates(
+    result: CenterResult, data: DataLike, sites: ArrayLike | None
+) -> tuple[CenterResult, UncertainData]:
+    """A result from a table of distances, as if it had been found among these places."""
+    if (result.metric == arguments.GIVEN) != (sites is not None):
+        raise ValueError("sites gives the candidates' coordinates, for a result from distances")
+    if sites is not None:
+        data = in_row_order(result._schema, "data", data, "the distances")
+        schema = as_data(data)._schema
+        places = arguments.places("sites", sites, schema, "euclidean")
+        if len(places) != result._schema.n_features:
+            raise ValueError(
+                f"sites has {len(places):,} rows, for {result._schema.n_features:,} candidates"
+            )
+        if (
+            (names := result._schema.site_names)
+            and (labels := row_labels(sites)) is not None
+            and not is_default(labels)
+        ):
+            order = row_order("sites", labels, "the distances", type(labels)(names))
+            places = places if order is None else places[order]
+        result = replace(
+            result,
+            centers=places[result.center_indices],
+            metric="euclidean",
+            _schema=schema,
+            _candidates=places,
+        )
+    return result, _common.clustered_data(result, data)
+
+
 def centers(
     result: CenterResult,
     data: DataLike,
     columns: Columns = None,
     *,
+    sites: ArrayLike | None = None,
     max_objects: int = 30_000,
     ax: Axes | None = None,
 ) -> Axes:
     """Numbered centers among their objects, which are drawn as their samples if they have any.
 
-    Under great-circle distance longitude runs across. The parameters are those of `scatter`.
+    A point's area follows its weight, and candidates that were not chosen are hollow squares. Under
+    great-circle distance longitude runs across. For a result from ``from_distances``, `data` holds
+    the objects' coordinates and `sites` those of the candidates, in the order of the columns. The
+    other parameters are those of `scatter`.
     """
     if not hasattr(result, "centers"):
         raise TypeError(f"result must hold centers, not be a {type(result).__name__}")
-    data = _common.clustered_data(result, data)
+    result, data = _with_coordinates(result, data, sites)
     on_a_map = result.metric == "haversine"
     plane = _plane(data, columns, _preferred(data, result))
-    sites = result.centers * arguments.core_scale(result._schema, result.metric)
+    spots = result.centers
+    if result._candidates is not None and result.center_indices is not None:
+        chosen = result.center_indices[result.center_indices >= 0]
+        spots = np.vstack([spots, np.delete(result._candidates, chosen, axis=0)])
+    spots = spots * arguments.core_scale(result._schema, result.metric)
     data, _ = arguments.measured(data, result.metric)
     ax = _common.axes(ax)
 
@@ -245,11 +292,16 @@ def centers(
         atoms = thinned(np.arange(len(pdfs.values)), _checks.integer("max_objects", max_objects, 1))
         places = pdfs.values[atoms]
         if on_a_map:
-            sites[:, 1], places[:, 1] = (_unwrapped(x[:, 1], places[:, 1]) for x in (sites, places))
+            spots[:, 1], places[:, 1] = (_unwrapped(x[:, 1], places[:, 1]) for x in (spots, places))
         known = ~np.isnan(places[:, plane]).any(axis=1)
-        colour = colours(labels[np.searchsorted(pdfs.offsets, atoms[known], side="right") - 1])
+        owners = np.searchsorted(pdfs.offsets, atoms[known], side="right") - 1
+        colour = colours(labels[owners])
         colour[:, 3] = 0.8 if pdfs.precise else 0.45
-        _draw_points(ax, places[known][:, plane], colour, len(colour))
+        if result._weights is None:
+            _draw_points(ax, places[known][:, plane], colour, len(colour))
+        else:
+            areas = _HEAVIEST_AREA * result._weights[owners] / result._weights.max()
+            ax.scatter(*places[known][:, plane].T, s=areas, c=colour, linewidths=0)
         _label(
             ax, data, plane, len(colour), len(pdfs.values), "object" if pdfs.precise else "sample"
         )
@@ -258,13 +310,21 @@ def centers(
         if on_a_map:
             # The data's longitudes may run from 0 to 360.
             west = (np.nanmin(data.mean[:, 1]) + np.nanmax(data.mean[:, 1])) / 2 - 180
-            sites[:, 1] = (sites[:, 1] - west) % 360 + west
+            spots[:, 1] = (spots[:, 1] - west) % 360 + west
 
-    x = sites[:, plane[0]]
-    y = sites[:, plane[1]] if len(plane) == 2 else np.full(len(x), len(data) / 2)
+    x = spots[:, plane[0]]
+    y = spots[:, plane[1]] if len(plane) == 2 else np.full(len(x), len(data) / 2)
+    k = len(result.centers)
+    if len(x) > k:
+        ax.scatter(x[k:], y[k:], s=30, marker="s", facecolors="none", edgecolors="0.3", zorder=2)
+    x, y = x[:k], y[:k]
     ax.scatter(x, y, s=130, c=colours(np.arange(len(x))), marker="X", edgecolors="black", zorder=3)
     halo: list[Any] = [withStroke(linewidth=3, foreground="white")]
     for label in range(len(x) if len(x) <= 50 else 0):
         place = (x[label], y[label])
-        ax.annotate(str(label), place, (7, 7), textcoords="offset points", path_effects=halo)
+        name = result.center_names[label] if result.center_names else None
+        text = str(label if name is None else name)
+        ax.annotate(
+            text, place, (7, 7), textcoords="offset points", path_effects=halo, parse_math=False
+        )
     return ax

@@ -10,6 +10,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from .. import _checks
 from .._centers import CenterResult, expected_cost, k_center, k_means, k_median
+from .._centers.methods import Capacity
 from .._data import DataLike, UncertainData, as_data
 from .._types import Floats, Progress, RandomState
 from ._base import Predictor
@@ -22,12 +23,17 @@ class _CenterClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Predic
         k = _checks.integer("n_clusters", parameters.pop("n_clusters"), 1)
         return self._solve(data, k, **parameters)
 
-    def fit(self, X: DataLike, y: object = None) -> Self:
-        """Cluster `X`, and set ``cluster_centers_``, ``cost_`` and ``lower_bound_`` too."""
-        super().fit(X)
+    def _fit(self, X: DataLike, **per_object: ArrayLike | None) -> Self:
+        data = self._validated(X, reset=True)
+        self.result_ = self._cluster(data, **self.get_params(deep=False), **per_object)
+        self.labels_ = self.result_.labels.copy()
         self.cluster_centers_ = self.result_.centers.copy()
         self.cost_, self.lower_bound_ = self.result_.cost, self.result_.lower_bound
         return self
+
+    def fit(self, X: DataLike, y: object = None) -> Self:
+        """Cluster `X`, and set ``cluster_centers_``, ``cost_`` and ``lower_bound_`` too."""
+        return self._fit(X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -46,14 +52,22 @@ class _CenterClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Predic
 
     def score(self, X: DataLike, y: object = None) -> float:
         """Minus the expected cost of the fitted centers on `X`. `y` is ignored."""
+        return self._score(X, None)
+
+    def _score(self, X: DataLike, sample_weight: ArrayLike | None) -> float:
         data, result = self._validated(X, reset=False), self.result_
         data = as_data(data, distances=True, fitted=result._schema)
+        labels = result.predict(data) if result.assigned else None
+        if labels is not None and result.metric == "given":
+            # Any center gives an object that can reach none its infinite cost.
+            labels = labels.clip(0)
         return -float(
             expected_cost(
                 data,
                 result.centers,
                 result.objective,
-                labels=result.predict(data) if result.assigned else None,
+                labels=labels,
+                sample_weight=sample_weight,
                 metric=result.metric,
                 random_state=0,
                 n_threads=self.n_threads,
@@ -62,7 +76,23 @@ class _CenterClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Predic
         )
 
 
-class UncertainKMeans(_CenterClusterer):
+class _SumClusterer(_CenterClusterer):
+    def fit(
+        self,
+        X: DataLike,
+        y: object = None,
+        sample_weight: ArrayLike | None = None,
+        demand: ArrayLike | None = None,
+    ) -> Self:
+        """Cluster `X`, and set ``cluster_centers_``, ``cost_`` and ``lower_bound_`` too."""
+        return self._fit(X, sample_weight=sample_weight, demand=demand)
+
+    def score(self, X: DataLike, y: object = None, sample_weight: ArrayLike | None = None) -> float:
+        """Minus the expected cost of the fitted centers on `X`. `y` is ignored."""
+        return self._score(X, sample_weight)
+
+
+class UncertainKMeans(_SumClusterer):
     """`usc_native.k_means` as an estimator, with `n_clusters` for k."""
 
     def __init__(
@@ -71,7 +101,10 @@ class UncertainKMeans(_CenterClusterer):
         *,
         assigned: bool = True,
         candidates: ArrayLike | str | None = None,
+        fixed: ArrayLike | None = None,
+        capacity: Capacity = None,
         n_init: int | str = "auto",
+        effort: float = 1,
         certify: bool = False,
         epsilon: float | None = None,
         random_state: RandomState = None,
@@ -81,7 +114,10 @@ class UncertainKMeans(_CenterClusterer):
         self.n_clusters = n_clusters
         self.assigned = assigned
         self.candidates = candidates
+        self.fixed = fixed
+        self.capacity = capacity
         self.n_init = n_init
+        self.effort = effort
         self.certify = certify
         self.epsilon = epsilon
         self.random_state = random_state
@@ -91,7 +127,7 @@ class UncertainKMeans(_CenterClusterer):
     _solve = staticmethod(k_means)
 
 
-class UncertainKMedian(_CenterClusterer):
+class UncertainKMedian(_SumClusterer):
     """`usc_native.k_median` as an estimator, with `n_clusters` for k."""
 
     def __init__(
@@ -101,7 +137,11 @@ class UncertainKMedian(_CenterClusterer):
         assigned: bool = True,
         metric: str = "euclidean",
         candidates: ArrayLike | str | None = None,
+        fixed: ArrayLike | None = None,
+        max_distance: float | None = None,
+        capacity: Capacity = None,
         n_init: int | str = "auto",
+        effort: float = 1,
         certify: bool = False,
         epsilon: float | None = None,
         random_state: RandomState = None,
@@ -112,7 +152,11 @@ class UncertainKMedian(_CenterClusterer):
         self.assigned = assigned
         self.metric = metric
         self.candidates = candidates
+        self.fixed = fixed
+        self.max_distance = max_distance
+        self.capacity = capacity
         self.n_init = n_init
+        self.effort = effort
         self.certify = certify
         self.epsilon = epsilon
         self.random_state = random_state
@@ -132,7 +176,10 @@ class UncertainKCenter(_CenterClusterer):
         assigned: bool = True,
         metric: str = "euclidean",
         candidates: ArrayLike | str | None = None,
+        fixed: ArrayLike | None = None,
+        max_distance: float | None = None,
         n_init: int | str = "auto",
+        effort: float = 1,
         certify: bool = False,
         random_state: RandomState = None,
         n_threads: int | None = None,
@@ -142,7 +189,10 @@ class UncertainKCenter(_CenterClusterer):
         self.assigned = assigned
         self.metric = metric
         self.candidates = candidates
+        self.fixed = fixed
+        self.max_distance = max_distance
         self.n_init = n_init
+        self.effort = effort
         self.certify = certify
         self.random_state = random_state
         self.n_threads = n_threads

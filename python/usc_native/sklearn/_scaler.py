@@ -6,9 +6,11 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from .._centers.arguments import weights
 from .._data import DataLike, UncertainData, as_data
 from .._data.transforms import column_moments, rescaled
 from .._types import Floats
@@ -18,11 +20,12 @@ from ._base import Estimator
 class _ExactScaler(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: ignore[misc]
     """The scaler for arrays and frames, whose output scikit-learn's ``set_output`` wraps."""
 
-    def fit(self, X: DataLike, y: object = None) -> Self:
+    def fit(self, X: DataLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Learn the means and spreads. `y` is ignored."""
         data = as_data(self._validated(X, reset=True))
         self._schema = replace(data._schema, given_ids=None, index=None)
-        self.mean_, self.scale_ = map(np.array, column_moments(data.mean, data.std))
+        moments = column_moments(data.mean, data.std, weights(sample_weight, data))
+        self.mean_, self.scale_ = map(np.array, moments)
         return self
 
     def _scaled(self, X: DataLike) -> UncertainData:
@@ -63,9 +66,9 @@ class _KeepsErrors:
         """`X` standardized: `UncertainData` if it was that, or else what ``set_output`` says."""
         return self._scaled(X) if isinstance(X, UncertainData) else _ExactScaler.transform(self, X)
 
-    def fit_transform(self: Any, X: DataLike, y: object = None) -> Any:
+    def fit_transform(self: Any, X: DataLike, y: object = None, **parameters: Any) -> Any:
         """`fit`, then `transform`."""
-        return self.fit(X).transform(X)
+        return self.fit(X, **parameters).transform(X)
 
 
 class UncertainScaler(_KeepsErrors, _ExactScaler):

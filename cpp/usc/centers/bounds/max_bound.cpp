@@ -39,7 +39,8 @@ double bound_over_balls(const MaxProblem& problem, const Matrix& centers, double
     std::vector<double> interest;
     const auto bound_for = [&](Balls sites) {
         for (double& radius : sites.radii) radius += slack;
-        return bound_by_radii(cloud, sites, problem.k, centers, ceiling, run, &interest);
+        return bound_by_radii(cloud, sites, problem.k, problem.fixed.size(), centers, ceiling, run,
+                              &interest);
     };
     const size_t count = std::clamp<size_t>((1 << 22) / padded(cloud.atoms()), 1024, 4096);
     if (problem.candidates) {
@@ -87,7 +88,7 @@ double bound_through_atoms(const Cloud& cloud, size_t k, const Matrix& centers, 
         return complete ? bound_through_atoms(*complete, k, centers, ceiling, run) : 0.0;
     }
     const Cloud part = some_objects(cloud, centers, reduced_atoms, run);
-    return bound_by_radii(part, points_of(part.places(run)), k, centers, 2 * ceiling, run) / 2;
+    return bound_by_radii(part, points_of(part.places(run)), k, 0, centers, 2 * ceiling, run) / 2;
 }
 
 }  // namespace
@@ -97,14 +98,19 @@ double bound_max(const MaxProblem& problem, const Choice& choice, Run& run) {
     const Matrix& centers = choice.centers.places;
     if (choice.cost == 0) return 0;
     if (const auto exact = enumerate_max(problem, run)) return exact->cost * (1 - 1e-12);
+    if (cloud.limited() && cloud.metric() != Metric::given)
+        return bound_max({cloud.unlimited(), problem.candidates, problem.k, problem.fixed}, choice,
+                         run);
     // The search's costs stop a little short.
     const double ceiling = choice.cost * (1 + 1e-5);
     const bool small = cloud.clients() <= most_clients && cloud.atoms() <= most_atoms;
     if (cloud.metric() == Metric::given) {
         const Balls sites = points_of(problem.candidates->places);
-        if (small) return bound_by_radii(cloud, sites, problem.k, centers, ceiling, run);
+        if (small)
+            return bound_by_radii(cloud, sites, problem.k, problem.fixed.size(), centers, ceiling,
+                                  run);
         return bound_by_radii(some_objects(cloud, centers, most_clients, run), sites, problem.k,
-                              centers, ceiling, run);
+                              problem.fixed.size(), centers, ceiling, run);
     }
     double bound = 0;
     const bool few_sites =
@@ -120,8 +126,8 @@ double bound_max(const MaxProblem& problem, const Choice& choice, Run& run) {
     if (!few_sites)
         return std::max(bound, bound_through_atoms(cloud, problem.k, centers, ceiling, run));
     return std::max(bound, bound_by_radii(some_objects(cloud, centers, reduced_atoms, run),
-                                          points_of(problem.candidates->places), problem.k, centers,
-                                          ceiling, run));
+                                          points_of(problem.candidates->places), problem.k,
+                                          problem.fixed.size(), centers, ceiling, run));
 }
 
 }  // namespace usc::centers

@@ -22,9 +22,10 @@ struct Rung {
 
 class RadiusBound {
   public:
-    RadiusBound(const Cloud& cloud, const Balls& sites, size_t k, const Matrix& centers, Run& run)
+    RadiusBound(const Cloud& cloud, const Balls& sites, size_t k, size_t pinned,
+                const Matrix& centers, Run& run)
         : cloud_(cloud),
-          k_(k),
+          k_(k - pinned),
           run_(run),
           distances_(cloud.atoms(), sites.radii.size(), cloud.site_work(),
                      [&](size_t site, double* out) {
@@ -35,6 +36,9 @@ class RadiusBound {
                      }),
           hazards_(cloud.client_masses()) {
         distances_.keep(run);
+        for (size_t c = 0; c < pinned; ++c)
+            cloud.distances(centers.row(c), 0, padded(cloud.atoms()),
+                            to_pinned_.emplace_back(padded(cloud.atoms())).data());
         closeness_.resize(distances_.sites());
         for (double& hazard : hazards_) hazard = hazard_of(hazard);
         for (const double weight : cloud.weights())
@@ -105,11 +109,18 @@ class RadiusBound {
     // A table whose columns are `convert(distances, out)`.
     template <class Convert>
     CostTable table_of(size_t work, Convert convert) const {
-        return {cloud_.clients(), distances_.sites(), distances_.column_work() + work,
-                [this, convert](size_t site, double* out) {
-                    Column scratch;
-                    convert(distances_.column(site, scratch), out);
-                }};
+        CostTable table(cloud_.clients(), distances_.sites(), distances_.column_work() + work,
+                        [this, convert](size_t site, double* out) {
+                            Column scratch;
+                            convert(distances_.column(site, scratch), out);
+                        });
+        if (to_pinned_.empty()) return table;
+        Column ceilings(hazards_.size(), HUGE_VAL), costs(hazards_.size());
+        for (const Column& distances : to_pinned_) {
+            convert(distances.data(), costs.data());
+            for (size_t i = 0; i < costs.size(); ++i) ceilings[i] = std::min(ceilings[i], costs[i]);
+        }
+        return table.capped(std::move(ceilings));
     }
 
     Rung rung_at(double radius, const Rung* outer) {
@@ -202,6 +213,7 @@ class RadiusBound {
     Run& run_;
     CostTable distances_;
     Column hazards_, reached_;
+    std::vector<Column> to_pinned_;
     std::vector<double> closeness_;
     double lightest_ = HUGE_VAL;
     std::vector<Rung> rungs_;  // By rising radius, from 0.
@@ -209,9 +221,10 @@ class RadiusBound {
 
 }  // namespace
 
-double bound_by_radii(const Cloud& cloud, const Balls& sites, size_t k, const Matrix& centers,
-                      double ceiling, Run& run, std::vector<double>* interest) {
-    RadiusBound search(cloud, sites, k, centers, run);
+double bound_by_radii(const Cloud& cloud, const Balls& sites, size_t k, size_t pinned,
+                      const Matrix& centers, double ceiling, Run& run,
+                      std::vector<double>* interest) {
+    RadiusBound search(cloud, sites, k, std::min(pinned, k - 1), centers, run);
     const double bound = search.solve(ceiling);
     if (interest) {
         *interest = search.closeness();

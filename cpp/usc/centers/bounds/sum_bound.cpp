@@ -3,48 +3,52 @@
 #include <algorithm>
 
 #include "usc/centers/bounds/balls.hpp"
+#include "usc/centers/bounds/blocks.hpp"
 #include "usc/centers/bounds/free_bound.hpp"
+#include "usc/centers/cost/cost_table.hpp"
 #include "usc/centers/k_median/exact.hpp"
-#include "usc/centers/solvers/branch_and_bound.hpp"
+#include "usc/centers/solvers/refinement.hpp"
 
 namespace usc::centers {
 namespace {
 
 constexpr double certify_budget = 1e10, insist_budget = 1e11;
-// The most work that one look at every candidate may take.
-constexpr double most_pass_work = 1e10;
 constexpr size_t most_clients = 1 << 15, most_atoms = 1 << 18, snapped_atoms = 1 << 13,
                  most_box_dimensions = 6;
 
+// The bounds by blocks get a few seconds.
+constexpr double blocks_factor = 3;
+// Within this ratio, the search by boxes is unlikely to do better in more than a few dimensions.
+constexpr double close_ratio = 1.1;
+constexpr size_t few_dimensions = 3, small_cloud = 500;
+
 double budget_for(Goal goal) { return goal.insist ? insist_budget : certify_budget; }
 
-bool can_price(const Cloud& cloud, size_t sites) {
-    return static_cast<double>(sites * cloud.site_work()) <= most_pass_work;
-}
-
-Bound bound_among(const SumProblem& problem, Choice& choice, Goal goal, Run& run) {
-    const Sites& sites = *problem.candidates;
-    CostTable table(problem.cloud, sites.places, problem.shape());
-    SwapSearch search(table.keep(run), choice.centers.numbers, run);
-    const double budget = budget_for(goal) * (table.kept() ? 1 : 4);
-    const Bound bound = bound_and_improve(search, problem.cloud.client_masses(), goal, budget, run);
-    choice.improve({sites.pick(search.open()), search.cost()});
-    return bound;
-}
-
-// Some k of the atoms cost at most twice what free centers do, and for Euclidean k-median at most
-// the square root of two times.
-double bound_through_atoms(const SumProblem& problem, const Choice& choice, Goal goal, Run& run) {
+// A norm is convex, so an object costs at least what its mean does. And two of its atoms together
+// cost at least their distance from each other.
+double bound_by_moments(const SumProblem& problem, const Choice& choice, Goal goal, Run& run) {
     const Cloud& cloud = problem.cloud;
-    const double factor =
-        cloud.metric() == Metric::euclidean && !problem.squarings ? 1.4142135623730956 : 2.0;
-    const Sites atoms = Sites::listed(cloud.places(run));
-    Choice start{SiteFinder(cloud.geometry(), atoms).snap(choice.centers.places, run)};
-    const Goal near{goal.insist ? 1.0005 : 1.002};
-    return bound_among({cloud, &atoms, std::min(problem.k, atoms.size()), problem.squarings}, start,
-                       near, run)
-               .value /
-           factor;
+    double spread = 0;
+    std::vector<double> place(cloud.dimensions());
+    for (size_t i = 0; i < cloud.objects(); ++i) {
+        if (i % 1024 == 0) run.checkpoint();
+        // Samples of symmetric pdfs have their mirror images half an object further on.
+        const size_t half = (cloud.end(i) - cloud.begin(i)) / 2;
+        for (size_t atom = cloud.begin(i); atom < cloud.begin(i) + half; ++atom) {
+            cloud.get(atom + half, place.data());
+            spread += std::min(cloud.weights()[atom], cloud.weights()[atom + half]) *
+                      cloud.distance(atom, place.data());
+        }
+    }
+    if (cloud.metric() == Metric::haversine) return spread * (1 - 1e-9);
+    const Cloud means(cloud.geometry(), object_means(cloud, run).view(),
+                      cloud.client_masses().data());
+    Choice start{choice.centers, assign(means, choice.centers.places, {}, run).total};
+    const bool useful = start.cost > spread && means.atoms() > problem.k;
+    return (1 - 1e-9) * std::max(spread, useful ? bound_sums({means, nullptr, problem.k, 0}, start,
+                                                             {1.002, 0, goal.insist}, run)
+                                                      .value
+                                                : 0.0);
 }
 
 Bound bound_anywhere(const SumProblem& problem, Choice& choice, Goal goal, Run& run) {
@@ -53,17 +57,28 @@ Bound bound_anywhere(const SumProblem& problem, Choice& choice, Goal goal, Run& 
     if (!goal.insist) goal.ratio = 1.001;
     Bound bound{solve_by_subsets(problem, choice, budget / 20, run).value_or(0.0)};
     const auto open = [&] { return !goal.met(choice.cost, bound.value); };
-    if (open() && cloud.dimensions() <= most_box_dimensions) {
+    const auto semidefinite = [&] {
+        if (open() && problem.squarings && !cloud.holes())
+            bound.raise(semidefinite_by_blocks(problem, choice, blocks_factor * budget, run));
+    };
+    const auto far = [&] { return bound.value * close_ratio < choice.cost; };
+    const bool few = cloud.dimensions() <= few_dimensions;
+    if (!few) semidefinite();
+    if (open() && cloud.dimensions() <= most_box_dimensions &&
+        (few || goal.insist || far() || cloud.atoms() <= small_cloud)) {
         // A search by boxes that is cut short proves nothing, so larger clouds get a larger budget.
-        const double factor = std::clamp(static_cast<double>(cloud.site_work()) / 2e4, 1.0, 5.0);
+        const double factor =
+            std::clamp(static_cast<double>(cloud.site_work() + 400 * problem.k) / 2e4, 1.0, 5.0);
         const Bound boxes = bound_by_boxes(problem, choice, goal, factor * budget, run);
         bound = {std::max(bound.value, boxes.value), boxes.out_of_budget};
     }
     if (open() && problem.k > 1)
         bound.raise(solve_by_subsets(problem, choice, budget, run).value_or(0.0));
-    if (open() && bound.value < 0.9 * choice.cost && !cloud.holes() &&
-        can_price(cloud, cloud.atoms()))
-        bound.raise(bound_through_atoms(problem, choice, goal, run));
+    if (few && far()) semidefinite();
+    // That bound is at most half of a k-means cost.
+    const double reachable = (problem.squarings ? 0.5 : 0.75) * choice.cost;
+    if (open() && bound.value < reachable && !cloud.holes())
+        bound.raise(bound_through_atoms(problem, choice, blocks_factor * budget, run));
     return bound;
 }
 
@@ -80,7 +95,8 @@ double bound_by_snapping(const SumProblem& problem, const Choice& choice, Goal g
         masses[balls.owners[atom]] += cloud.weights()[atom];
         moved += cloud.weights()[atom] * (problem.squarings ? distance * distance : distance);
     }
-    if (moved >= choice.cost || masses.size() * problem.k > (1 << 22)) return 0;
+    // A move that takes half of the cost leaves less than the bounds by blocks do.
+    if (moved >= choice.cost / 2 || masses.size() * problem.k > (1 << 22)) return 0;
     const Cloud snapped(cloud.geometry(), balls.middles.view(), masses.data());
     Choice start{choice.centers,
                  assign(snapped, choice.centers.places, problem.shape(), run).total};
@@ -140,17 +156,21 @@ double bound_by_complete_atoms(const SumProblem& problem, const Choice& choice, 
 
 }  // namespace
 
+bool can_search_table(const SumProblem& problem) {
+    if (!problem.candidates) return false;
+    const Cloud& cloud = problem.cloud;
+    const size_t sites = problem.candidates->size();
+    const bool fits = cloud.clients() * sites <= (1 << 24) ||
+                      (cloud.clients() <= most_clients && can_swap(problem));
+    return cloud.metric() == Metric::given || (fits && can_price(cloud, sites));
+}
+
 Bound bound_sums(const SumProblem& problem, Choice& choice, Goal goal, Run& run) {
     const Cloud& cloud = problem.cloud;
     if (choice.cost == 0) return {};
+    if (can_search_table(problem)) return search_table(problem, choice, goal, true, 1, run);
     const bool small = cloud.clients() <= most_clients && cloud.atoms() <= most_atoms &&
                        cloud.clients() * problem.k <= (1 << 22);
-    if (problem.candidates) {
-        const size_t sites = problem.candidates->size();
-        const bool narrow = cloud.clients() * sites <= (1 << 24);
-        if (cloud.metric() == Metric::given || ((small || narrow) && can_price(cloud, sites)))
-            return bound_among(problem, choice, goal, run);
-    }
     // What holds for free centers holds for any candidates.
     Choice free{Sites::anywhere(choice.centers.places), choice.cost};
     const SumProblem relaxed{cloud, nullptr, problem.k, problem.squarings};
@@ -164,7 +184,16 @@ Bound bound_sums(const SumProblem& problem, Choice& choice, Goal goal, Run& run)
         bound = {std::max(bound.value, anywhere.value), anywhere.out_of_budget};
     } else if (open() && !cloud.holes()) {
         bound.raise(bound_by_snapping(problem, choice, goal, run));
+        if (bound.value < choice.cost / 2) {
+            const auto by_blocks = problem.squarings && problem.k <= most_semidefinite_centers
+                                       ? semidefinite_by_blocks
+                                       : bound_through_atoms;
+            bound.raise(by_blocks(relaxed, free, blocks_factor * budget_for(goal), run));
+        }
     }
+    if (open() && cloud.grouped() && !problem.squarings && !cloud.holes() &&
+        bound.value * close_ratio < choice.cost)
+        bound.raise(bound_by_moments(relaxed, free, goal, run));
     if (open() && cloud.holes() && cloud.metric() != Metric::haversine)
         bound.raise(bound_by_columns(problem, 4 * budget_for(goal), run));
     if (open() && cloud.holes())

@@ -5,6 +5,7 @@
 
 #include "usc/support/linear_algebra.hpp"
 #include "usc/support/parallel.hpp"
+#include "usc/support/sum.hpp"
 
 namespace usc::centers {
 namespace {
@@ -136,27 +137,30 @@ class GaussianDistance {
 
 }  // namespace
 
-std::optional<double> exact_distance_sum(const Objects& objects, Metric metric, MatrixView centers,
-                                         const std::int64_t* labels, Run& run) {
+std::vector<double> exact_distances(const Objects& objects, Metric metric, MatrixView centers,
+                                    const std::int64_t* labels, Run& run) {
     const size_t n = objects.size(), d = objects.dimensions();
     const size_t eigen_work = objects.densities.factors ? d * d * d : 0;
     const bool gaussian =
         metric == Metric::euclidean && objects.gaussian() &&
         static_cast<double>(n) * static_cast<double>(eigen_work) <= most_eigen_work;
-    if (!gaussian && metric != Metric::manhattan) return std::nullopt;
+    if (!gaussian && metric != Metric::manhattan) return {};
     const size_t block = block_size(16 * d + eigen_work);
-    std::vector<double> sums(divide_up(n, block));
+    auto distances = large_vector<std::vector<double>>(n);
     parallel_blocks(run, n, block, [&](size_t begin, size_t end, size_t) {
         GaussianDistance euclidean(objects);
-        double sum = 0;
         for (size_t i = begin; i < end; ++i) {
             const double* center = centers.row(static_cast<size_t>(labels[i]));
-            sum +=
-                objects.mass(i) * (gaussian ? euclidean(i, center) : manhattan(objects, i, center));
+            distances[i] = gaussian ? euclidean(i, center) : manhattan(objects, i, center);
         }
-        sums[begin / block] = sum;
     });
-    return std::accumulate(sums.begin(), sums.end(), 0.0);
+    return distances;
+}
+
+double sum_by_mass(const Objects& objects, const std::vector<double>& values, Run& run) {
+    return parallel_sum(run, values.size(), block_size(1), [&](size_t i) {
+        return objects.mass(i) > 0 ? objects.mass(i) * values[i] : 0.0;
+    });
 }
 
 bool has_fourth_powers(const Objects& objects, const Space& space) {

@@ -6,11 +6,14 @@
 
 namespace usc::centers {
 
-/// The sum over continuous objects of mass times expected distance from
-/// the labelled center. There is a formula for Manhattan distance, and for Euclidean distance from
-/// Gaussians; otherwise the result is empty. Everything is in the user's units.
-std::optional<double> exact_distance_sum(const Objects& objects, Metric metric, MatrixView centers,
-                                         const std::int64_t* labels, Run& run);
+/// Each continuous object's expected distance from its labelled center. There is a formula for
+/// Manhattan distance, and for Euclidean distance from Gaussians; otherwise the result is empty.
+/// Everything is in the user's units.
+std::vector<double> exact_distances(const Objects& objects, Metric metric, MatrixView centers,
+                                    const std::int64_t* labels, Run& run);
+
+/// The sum over objects of mass times a value.
+double sum_by_mass(const Objects& objects, const std::vector<double>& values, Run& run);
 
 /// Whether `fourth_powers` applies: to symmetric, uncorrelated continuous pdfs in Euclidean space.
 bool has_fourth_powers(const Objects& objects, const Space& space);

@@ -13,8 +13,8 @@ CostTable::CostTable(const Cloud& cloud, const Matrix& sites, Shape shape)
                     cloud.costs(sites.row(site), shape, 0, cloud.clients(), out);
                 }) {}
 
-CostTable& CostTable::keep(Run& run) {
-    if (kept() || !fits(clients_, sites_)) return *this;
+CostTable& CostTable::keep(Run& run, size_t most) {
+    if (kept() || height() * sites_ > most) return *this;
     entries_.resize(height() * sites_);
     parallel_blocks(run, sites_, 8 * block_size(work_), [&](size_t begin, size_t end, size_t) {
         for (size_t site = begin; site < end; ++site) fill_(site, &entries_[site * height()]);
@@ -43,6 +43,36 @@ CostTable CostTable::regrets(Run& run) const {
             }};
 }
 
+CostTable CostTable::capped(Column ceilings) const {
+    CostTable table(clients_, sites_, work_ + height(),
+                    [fill = fill_, ceilings](size_t site, double* out) {
+                        fill(site, out);
+                        for (size_t i = 0; i < ceilings.size(); ++i)
+                            out[i] = std::min(out[i], ceilings[i]);
+                    });
+    table.ceilings_ = std::move(ceilings);
+    return table;
+}
+
+Column CostTable::cheapest(const std::vector<size_t>& sites, size_t rank, Run& run) const {
+    std::vector<Column> ranked(rank, Column(height(), HUGE_VAL));
+    Column scratch, carried;
+    for (const size_t site : sites) {
+        run.checkpoint();
+        const double* costs = column(site, scratch);
+        carried.assign(costs, costs + height());
+        for (Column& level : ranked) {
+            for (size_t i = 0; i < level.size(); ++i) {
+                const double low = std::min(level[i], carried[i]),
+                             high = std::max(level[i], carried[i]);
+                level[i] = low, carried[i] = high;
+            }
+        }
+    }
+    std::fill(ranked.back().data() + clients_, ranked.back().data() + height(), 0.0);
+    return std::move(ranked.back());
+}
+
 void CostTable::for_each(Run& run, const std::function<void(size_t, const double*)>& use) const {
     std::vector<Column> scratch(run.threads());
     parallel_blocks(run, sites_, block_size(column_work() / 16),
@@ -50,6 +80,13 @@ void CostTable::for_each(Run& run, const std::function<void(size_t, const double
                         for (size_t site = begin; site < end; ++site)
                             use(site, column(site, scratch[worker]));
                     });
+}
+
+bool can_price(const Cloud& cloud, size_t sites) {
+    // About a second.
+    constexpr double most_pass_work = 1e10;
+    return cloud.metric() == Metric::given ||
+           static_cast<double>(sites * cloud.site_work()) <= most_pass_work;
 }
 
 }  // namespace usc::centers

@@ -22,8 +22,8 @@ class CostTable {
     static bool fits(size_t clients, size_t sites) {
         return padded(clients) * sites <= most_entries;
     }
-    /// Computes all columns once, if they fit.
-    CostTable& keep(Run& run);
+    /// Computes all columns once, if they have at most so many entries.
+    CostTable& keep(Run& run, size_t most = most_entries);
     bool kept() const { return !entries_.empty(); }
 
     size_t clients() const { return clients_; }
@@ -36,9 +36,19 @@ class CostTable {
     /// A site's column: the kept one, or else `scratch` filled with it.
     const double* column(size_t site, Column& scratch) const;
 
+    const double* kept_column(size_t site) const { return &entries_[site * height()]; }
     /// A table of what each client pays beyond its cheapest site. It has the same best solutions,
     /// and views this one.
     CostTable regrets(Run& run) const;
+
+    /// A table in which no client pays more than its ceiling, such as its cost at sites that are
+    /// open in any case.
+    CostTable capped(Column ceilings) const;
+    /// Empty unless it is capped.
+    const Column& ceilings() const { return ceilings_; }
+    /// Each client's cost at the `rank`th cheapest of some sites, from 1; infinite if they are
+    /// fewer.
+    Column cheapest(const std::vector<size_t>& sites, size_t rank, Run& run) const;
 
     /// Calls `use(site, column)` for every site, in parallel.
     void for_each(Run& run, const std::function<void(size_t, const double*)>& use) const;
@@ -48,7 +58,10 @@ class CostTable {
 
     size_t clients_, sites_, work_;
     Fill fill_;
-    Column entries_;
+    Column entries_, ceilings_;
 };
+
+/// Whether a look at every pair of a client and one of these many sites is affordable.
+bool can_price(const Cloud& cloud, size_t sites);
 
 }  // namespace usc::centers

@@ -80,7 +80,8 @@ double cloud_cost(const Cloud& cloud, const Space& space, const Matrix& centers,
     // Squared in the user's units, where a term is lost only if a float cannot hold it.
     const double unit = space.restore_cost(1, 0);
     return parallel_sum(run, cloud.atoms(), block_size(1), [&](size_t atom) {
-        const double term = cloud.weights()[atom] * distances[atom] * unit;
+        const double weight = cloud.weights()[atom];
+        const double term = weight > 0 ? weight * distances[atom] * unit : 0.0;
         return objective == Objective::means && term > 0 ? term * (distances[atom] * unit) : term;
     });
 }
@@ -134,8 +135,8 @@ Cost expected_cost(const Objects& objects, Metric metric, MatrixView centers,
         !has_uneven_holes(objects, run))
         return {assigned_means_cost(objects, centers, labels, run), {}};
     if (labels && objective == Objective::median && !objects.discrete()) {
-        if (const auto sum = exact_distance_sum(objects, metric, centers, labels, run))
-            return {*sum, {}};
+        const auto distances = exact_distances(objects, metric, centers, labels, run);
+        if (!distances.empty()) return {sum_by_mass(objects, distances, run), {}};
     }
     const Space space(metric, objects, centers, 0, run);
     const Discretizer source(objects, space);

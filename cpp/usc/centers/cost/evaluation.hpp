@@ -20,6 +20,11 @@ struct Cost {
     std::optional<double> standard_error;
     /// How many draws from each sampled object the estimate rests on.
     size_t draws = 0;
+
+    void scale(double factor) {
+        value *= factor;
+        if (standard_error) *standard_error *= factor;
+    }
 };
 
 /// The exact cost of embedded centers on a cloud, in the user's units. Null labels give the

@@ -14,15 +14,17 @@ constexpr double budget = 2e11, most_pick_work = 2e9;
 
 // The greedy weighted set cover. At every radius, from the largest down, it adds centers until they
 // leave no more hazard uncovered than the best k do. Then every tail, and so the cost, is within
-// the ratio of neighbouring radii of the best. It stops sooner if the cost reaches `enough`.
+// the ratio of neighbouring radii of the best. It stops sooner if the cost reaches `enough` or,
+// once there are 2k centers, the `promised` one.
 class GreedyCover {
   public:
-    GreedyCover(const MaxProblem& problem, Choice& choice, double enough, Run& run)
+    GreedyCover(const MaxProblem& problem, Choice& choice, double enough, double promised, Run& run)
         : cloud_(problem.cloud),
           sites_(*problem.candidates),
           k_(problem.k),
           choice_(choice),
           enough_(enough),
+          promised_(promised),
           run_(run),
           random_(run.seed(), 6),
           expected_(cloud_),
@@ -48,7 +50,10 @@ class GreedyCover {
     }
 
   private:
-    bool may_go_on() const { return choice_.cost > enough_ && spent_ < budget; }
+    bool may_go_on() const {
+        return choice_.cost > (choice_.centers.size() < 2 * k_ ? enough_ : promised_) &&
+               spent_ < budget;
+    }
     bool affordable(const Cloud& atoms) const {
         return cloud_.metric() == Metric::given ||
                static_cast<double>(atoms.site_work() * sites_.size()) <= most_pick_work;
@@ -109,7 +114,7 @@ class GreedyCover {
     const Sites& sites_;
     size_t k_;
     Choice& choice_;
-    double enough_;
+    double enough_, promised_;
     Run& run_;
     Random random_;
     ExpectedMax expected_;
@@ -120,6 +125,57 @@ class GreedyCover {
     double spent_ = 0;
 };
 
+// Drops every center that the cost can do without and stay within `allowed`, the latest first.
+void drop_spare_centers(const MaxProblem& problem, Choice& choice, double allowed, Run& run) {
+    const Cloud& cloud = problem.cloud;
+    const Matrix& places = choice.centers.places;
+    Reach reached = reach(cloud, places, nullptr, run);
+    ExpectedMax expected(cloud);
+    std::vector<size_t> kept = numbers_below(places.rows);
+    for (size_t c = places.rows; c-- > 0 && kept.size() > problem.k;) {
+        Reach trial = reached;
+        for (size_t atom = 0; atom < cloud.atoms(); ++atom) {
+            if (atom % 4096 == 0) run.checkpoint();
+            if (static_cast<size_t>(trial.labels[atom]) != c) continue;
+            trial.distances[atom] = HUGE_VAL;
+            for (const size_t other : kept) {
+                const double distance =
+                    other == c ? HUGE_VAL : cloud.distance(atom, places.row(other));
+                if (distance < trial.distances[atom])
+                    trial.distances[atom] = distance,
+                    trial.labels[atom] = static_cast<std::int64_t>(other);
+            }
+        }
+        const double cost = expected(trial.distances);
+        if (cost > allowed) continue;
+        kept.erase(std::find(kept.begin(), kept.end(), c));
+        reached = std::move(trial), choice.cost = cost;
+    }
+    choice.centers = choice.centers.pick(kept);
+}
+
+// Centers that are placed together do the work of many that were added one by one. This bisects for
+// the fewest that a quick search needs.
+void use_fewer_centers(const MaxProblem& problem, Choice& choice, double allowed, Run& run) {
+    drop_spare_centers(problem, choice, allowed, run);
+    // The last tenth is not worth a search.
+    for (size_t too_few = problem.k; choice.centers.size() > too_few + 1 + too_few / 10;) {
+        const auto middle =
+            static_cast<size_t>(std::sqrt(static_cast<double>(too_few * choice.centers.size())));
+        const size_t count = std::max(too_few + 1, middle);
+        Run step = step_of(run);
+        Choice trial = search_max({problem.cloud, problem.candidates, count}, {1}, {}, step);
+        trial.cost = ExpectedMax(problem.cloud)(
+            reach(problem.cloud, trial.centers.places, nullptr, run).distances);
+        if (trial.cost > allowed) {
+            too_few = count;
+            continue;
+        }
+        choice = std::move(trial);
+        drop_spare_centers(problem, choice, allowed, run);
+    }
+}
+
 }  // namespace
 
 Fit k_center_bicriteria(const Objects& objects, const Request& request, Run& run) {
@@ -128,16 +184,22 @@ Fit k_center_bicriteria(const Objects& objects, const Request& request, Run& run
     const double epsilon = *request.epsilon;
     // Run to its end, the cover takes nearly every point. From a good start, a few more centers
     // usually bring the cost within the ratio of a lower bound, which proves as much.
-    Choice choice = search_max(problem, 0, {}, run);
+    Choice choice = search_max(problem, {}, {}, run);
     const double bound = bound_max(problem, choice, run),
                  enough = (1 + epsilon) * bound * (1 - 1e-9);
     const double factor =
         problem.cloud.atoms() > problem.cloud.objects() ? independence_factor : 1.0;
-    const bool complete = GreedyCover(problem, choice, enough, run).complete(1 + epsilon / factor);
+    const double promised = (factor + epsilon) * bound * (1 - 1e-9);
+    const bool complete =
+        GreedyCover(problem, choice, enough, promised, run).complete(1 + epsilon / factor);
+    // Any centers that cost no more than the cover's have its guarantee.
+    const bool tight = choice.cost <= enough, proved = complete || choice.cost <= promised;
+    if (choice.centers.size() > problem.k)
+        use_fewer_centers(problem, choice, std::max(choice.cost, tight ? enough : promised), run);
     Fit fit = instance.finish(choice, Bound{bound}, 0);
-    if (choice.cost <= enough) {
+    if (tight) {
         fit.guarantee = 1 + epsilon;
-    } else if (complete) {
+    } else if (proved) {
         fit.guarantee = factor + epsilon;
     } else if (bound > 0) {
         fit.guarantee = choice.cost / bound;

@@ -5,7 +5,7 @@
 #include "usc/centers/instance.hpp"
 #include "usc/centers/k_center/ball_cover.hpp"
 #include "usc/centers/k_center/guaranteed.hpp"
-#include "usc/centers/solvers/branch_and_bound.hpp"
+#include "usc/centers/solvers/table_search.hpp"
 
 namespace usc::centers {
 namespace {
@@ -122,15 +122,6 @@ double add_far_medians(const MaxProblem& problem, RobustCover& cover, Run& run) 
                     surely_metric(far) ? 5.0 : HUGE_VAL);
 }
 
-void drop_repeats(Sites& centers) {
-    std::vector<size_t> rows;
-    for (size_t c = 0; c < centers.size(); ++c) {
-        const size_t* numbers = centers.numbers.data();
-        if (std::find(numbers, numbers + c, numbers[c]) == numbers + c) rows.push_back(c);
-    }
-    centers = centers.pick(rows);
-}
-
 }  // namespace
 
 Fit k_center_constant_factor(const Objects& objects, const Request& request, Run& run) {
@@ -149,16 +140,15 @@ Fit k_center_constant_factor(const Objects& objects, const Request& request, Run
         const double median_factor = add_far_medians(problem, cover, run);
         if (proved) guarantee = independence_factor * (3 * ratio + median_factor);
         if (!proved) obstacle = Obstacle::not_metric;
-        seed = sites.pick(cover.sites);
-        drop_repeats(seed);
+        seed = without_repeats(sites.pick(cover.sites));
     }
     // Local search from there can only lower the cost.
-    Choice choice = search_max(doubled, 1, seed, run);
-    drop_repeats(choice.centers);
+    Choice choice = search_max(doubled, {1}, seed, run);
+    choice.centers = without_repeats(choice.centers);
     const double wanted = 12 + *request.epsilon;
     std::optional<Bound> bound;
     if (guarantee > wanted) {
-        bound = {bound_max(problem, search_max(problem, 1, {}, run), run)};
+        bound = {bound_max(problem, search_max(problem, {1}, {}, run), run)};
         // The search's costs stop a little short.
         const double cost = choice.cost * (1 + 1e-5);
         if (bound->value > 0 || cost == 0)

@@ -24,10 +24,12 @@ class MaxSearch {
         : cloud_(problem.cloud),
           candidates_(problem.candidates),
           k_(problem.k),
+          fixed_(problem.fixed),
+          pinned_(fixed_.size()),
           budget_(budget),
           random_(random),
           run_(run),
-          objective_(cloud_, run) {
+          objective_(cloud_, pinned_, run) {
         if (candidates_ && cloud_.metric() != Metric::given)
             finder_.emplace(cloud_.geometry(), *candidates_);
     }
@@ -49,7 +51,6 @@ class MaxSearch {
             run_.advance();
             cover({0.15, 0.4, 0.07, 0.25, 0.55, 0.1, 0.2, 0.32}, 0.2);
             explore_shapes({{0, 0.6}, {1, 0.5}, {1, 0.7}, {0, 0.85}}, candidates_ ? 0.3 : 0.08);
-            if (candidates_) iterate_exactly();
         }
         run_.advance();
         if (!candidates_) {
@@ -85,13 +86,14 @@ class MaxSearch {
         for (Choice& result : results) add(std::move(result));
     }
 
-    void add_near(Sites places) {
-        add(objective_.evaluate(finder_ ? finder_->snap(places.places, run_) : std::move(places)));
+    void add_near(const Sites& places) {
+        add(objective_.evaluate(with_fixed(
+            cloud_.geometry(), finder_ ? finder_->snap(places.places, run_) : places, fixed_)));
     }
 
     void add_starts(const Sites& seed) {
         if (cloud_.metric() == Metric::given) {
-            add(objective_.evaluate(candidates_->pick(random_.subset(candidates_->size(), k_))));
+            add_near(candidates_->pick(random_.subset(candidates_->size(), k_)));
         } else {
             add_near(farthest_first(cloud_, k_, random_, run_));
             add_near(mean_centers(cloud_, k_, random_, run_));
@@ -145,13 +147,13 @@ class MaxSearch {
     }
 
     Choice explore(Shape shape, std::vector<size_t> leader, double budget, Random& random) const {
-        MaxObjective objective(cloud_, run_);
+        MaxObjective objective(cloud_, pinned_, run_);
         CostTable table(cloud_, pool_.places, shape);
         table.keep(run_);
         Choice best;
         for (size_t round = 0; round == 0 || (budget > 0 && round < (k_ > 1 ? most_rounds : 1));
              ++round) {
-            SwapSearch trial(table, leader, run_);
+            SwapSearch trial(table, leader, run_, pinned_);
             if (round > 0) trial.shake(random);
             trial.descend(run_, 4 * table.sites());
             std::vector<size_t> open = trial.open();
@@ -165,29 +167,6 @@ class MaxSearch {
             budget += exact_budget;
         }
         return best;
-    }
-
-    // Moves a few centers at random and descends on the exact cost, again and again.
-    void iterate_exactly() {
-        const std::vector<size_t> start = rows_of(best().centers);
-        in_parallel(2, [&](size_t, Random& random) {
-            Choice result;
-            MaxObjective objective(cloud_, run_);
-            std::vector<size_t> leader = start;
-            double budget = 0.08 * budget_, leading = HUGE_VAL;
-            for (size_t round = 0; round < 4 * most_rounds && budget > 0; ++round) {
-                std::vector<size_t> open = leader;
-                for (size_t moves = round ? 2 + random.below(2) : 0; moves > 0; --moves) {
-                    const size_t slot = random.below(k_);
-                    open[slot] = random.below(pool_.size());
-                }
-                Choice trial = swap_exactly(cloud_, pool_, open, objective, budget, run_);
-                // A slightly worse leader lets the search drift along plateaus.
-                if (trial.cost < 1.01 * leading) leader = std::move(open), leading = trial.cost;
-                result.improve(std::move(trial));
-            }
-            return result;
-        });
     }
 
     // The classical problem on the atoms that are at least this likely, if they hold most of the
@@ -214,8 +193,9 @@ class MaxSearch {
         in_parallel(useful.size(), [&](size_t task, Random& random) {
             CostTable table = farthest_likely(cloud_, pool_.places, useful[task]);
             double budget = share * budget_ / static_cast<double>(useful.size());
-            std::vector<size_t> open = shrink_radius(table.keep(run_), start, budget, random, run_);
-            MaxObjective objective(cloud_, run_);
+            std::vector<size_t> open =
+                shrink_radius(table.keep(run_), start, pinned_, budget, 1, random, run_);
+            MaxObjective objective(cloud_, pinned_, run_);
             return swap_exactly(cloud_, pool_, open, objective, budget /= 4, run_);
         });
     }
@@ -233,7 +213,7 @@ class MaxSearch {
                                            : best(),
                                    fresh ? starts[used++] : moved(2)};
             in_parallel(2, [&](size_t task, Random&) {
-                MaxObjective objective(cloud_, run_);
+                MaxObjective objective(cloud_, pinned_, run_);
                 Choice refined = objective.refine(pair[task], brief, 1e-4);
                 spent[task] += objective.refining_work();
                 return refined;
@@ -258,7 +238,8 @@ class MaxSearch {
             atom_sites(cloud_, draw_weighted(costs.data(), cloud_.atoms(), count, random_),
                        from.centers.places);
         Sites centers = from.centers;
-        for (size_t c = 0; c < count; ++c) centers.replace(random_.below(k_), far, c);
+        for (size_t c = 0; c < count; ++c)
+            centers.replace(pinned_ + random_.below(k_ - pinned_), far, c);
         return objective_.evaluate(std::move(centers));
     }
 
@@ -274,6 +255,8 @@ class MaxSearch {
     const Cloud& cloud_;
     const Sites* candidates_;
     size_t k_;
+    const Sites& fixed_;
+    size_t pinned_;
     double budget_;
     Random& random_;
     Run& run_;

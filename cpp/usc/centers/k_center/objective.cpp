@@ -38,8 +38,9 @@ Choice MaxObjective::refine(Choice best, size_t evaluations, double tolerance) {
             const double value = expected_(reached.distances, thinning);
             for (const auto& term : expected_.terms()) {
                 const auto c = static_cast<size_t>(reached.labels[term.atom]);
-                cloud_.add_gradient(term.atom, centers.row(c), term.distance, term.chance,
-                                    gradient.row(c));
+                if (c >= pinned_)
+                    cloud_.add_gradient(term.atom, centers.row(c), term.distance, term.chance,
+                                        gradient.row(c));
             }
             refining_work_ +=
                 static_cast<double>((cloud_.grouped() ? 6 : centers.rows + 3) * cloud_.site_work() +

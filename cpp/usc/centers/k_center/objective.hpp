@@ -8,8 +8,11 @@ namespace usc::centers {
 /// The k-center cost on a cloud, and the ways to lower it that need no candidates.
 class MaxObjective {
   public:
-    MaxObjective(const Cloud& cloud, Run& run) : cloud_(cloud), run_(run), expected_(cloud, 1e-6) {}
+    /// The first `pinned` centers are never moved.
+    MaxObjective(const Cloud& cloud, size_t pinned, Run& run)
+        : cloud_(cloud), pinned_(pinned), run_(run), expected_(cloud, 1e-6) {}
 
+    size_t pinned() const { return pinned_; }
     /// The centers with their cost and, if objects need them, labels.
     Choice evaluate(Sites centers);
     /// Each atom's distance in the last `evaluate`.
@@ -32,6 +35,7 @@ class MaxObjective {
     bool relabel_object(Choice& choice, size_t object, Column& distances);
 
     const Cloud& cloud_;
+    size_t pinned_;
     Run& run_;
     ExpectedMax expected_;
     Column distances_;

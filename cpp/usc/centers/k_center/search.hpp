@@ -12,11 +12,13 @@ struct MaxProblem {
     /// Null if centers may be anywhere.
     const Sites* candidates;
     size_t k;
+    /// These come first among the k centers.
+    Sites fixed = {};
 };
 
-/// Local search from `starts` starts, or with a fixed budget if that is 0. The result costs no more
-/// than the sites in `seed`, of which there may be up to k.
-Choice search_max(const MaxProblem& problem, size_t starts, const Sites& seed, Run& run);
+/// Local search. The result costs no more than the sites in `seed`, of which there may be up to k,
+/// the fixed ones first.
+Choice search_max(const MaxProblem& problem, Effort effort, const Sites& seed, Run& run);
 
 /// Free centers fit the accidents of the sample that they were chosen on. This compares them with
 /// k-means centers on a larger sample, and refines the better there.

@@ -148,7 +148,7 @@ Choice swap_exactly(const Cloud& cloud, const Sites& pool, std::vector<size_t>& 
              ++site) {
             if (site % 64 == 0) run.checkpoint();
             if (!screen.helps(pool.places.row(site))) continue;
-            for (size_t slot = 0; slot < open.size(); ++slot) {
+            for (size_t slot = objective.pinned(); slot < open.size(); ++slot) {
                 const double cost = screen.cost_of(slot, pool.places.row(site), screen.cost());
                 if (cost < screen.cost()) moves.emplace_back(cost, slot, site);
             }

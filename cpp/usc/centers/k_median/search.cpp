@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "usc/centers/cost/distance_sums.hpp"
-#include "usc/centers/solvers/branch_and_bound.hpp"
 #include "usc/centers/solvers/refinement.hpp"
+#include "usc/centers/solvers/table_search.hpp"
 #include "usc/support/parallel.hpp"
 
 namespace usc::centers {
@@ -46,40 +46,19 @@ Choice swap_into(const SumProblem& problem, const Sites& centers, Sites pool, si
     });
 }
 
-bool can_swap(const SumProblem& problem) {
-    return problem.k * problem.cloud.clients() <= most_open_entries;
-}
-
-// Every candidate against every client.
-Choice search_table(const SumProblem& problem, size_t starts, Random& random, Run& run) {
+Choice descend_on_table(const SumProblem& problem, Random& random, Run& run) {
     const Sites& sites = *problem.candidates;
     CostTable table(problem.cloud, sites.places, problem.shape());
-    const auto start_on = [&](const CostTable& costs) {
-        return SwapSearch(costs, random.subset(sites.size(), problem.k), run);
-    };
-    run.plan(std::max<size_t>(starts, 1));
     // Only a descent shows which clients no site serves well.
-    SwapSearch first = start_on(table.keep(run));
+    SwapSearch first(table.keep(run), random.subset(sites.size(), problem.k), run);
     first.descend(run);
     return past_giants(sites, std::move(first), run, [&](SwapSearch& best) {
-        const CostTable& costs = best.table();
-        if (&costs != &table) best.descend(run);
-        run.advance();
-        for (size_t start = 1; start < starts; ++start) {
-            SwapSearch other = start_on(costs);
-            other.descend(run);
-            if (other.cost() < best.cost()) best = std::move(other);
-            run.advance();
-        }
-        if (starts > 0) return;
-        const double bound =
-            costs.kept()
-                ? bound_and_improve(best, problem.cloud.client_masses(), {}, auto_budget, run).value
-                : 0.0;
-        const size_t rounds =
-            steps_within(auto_budget, 5 * costs.sites() * costs.column_work(), 0, 150);
-        if (!Goal{}.met(best.cost(), bound)) best.iterate(rounds, random, run);
+        if (&best.table() != &table) best.descend(run);
     });
+}
+
+size_t round_work(const SumProblem& problem) {
+    return (problem.k + 12) * problem.cloud.site_work() + 20000;
 }
 
 // Where each center would go if it were free.
@@ -201,20 +180,6 @@ Choice descend_among(const SumProblem& problem, const SiteFinder& finder, Random
     return best;
 }
 
-// Moves one center to a costly atom and refines, again and again.
-void relocate(const SumProblem& problem, Choice& best, size_t rounds, Random& random, Run& run) {
-    for (size_t round = 0; round < rounds && best.cost > 0; ++round) {
-        Sites centers = best.centers;
-        centers.replace(random.below(problem.k),
-                        costly_atoms(problem, centers.places, 1, random, run), 0);
-        Choice trial =
-            alternate(problem.cloud, std::move(centers.places), problem.squarings, 5e-4, 20, run);
-        if (trial.cost < best.cost * 1.002)
-            best.improve(
-                alternate(problem.cloud, trial.centers.places, problem.squarings, 2e-5, 50, run));
-    }
-}
-
 // A weighted sample of the objects that estimates every solution's cost.
 Cloud coreset(const SumProblem& problem, const Sites& rough, size_t size, Random& random,
               Run& run) {
@@ -238,20 +203,17 @@ size_t most_clients(const SumProblem& problem) {
     return std::max(20 * problem.k, std::clamp<size_t>((1 << 17) / atoms_each, 2000, 1 << 14));
 }
 
-Choice search_directly(const SumProblem& problem, size_t starts, Random& random, Run& run) {
-    const Cloud& cloud = problem.cloud;
+bool is_large(const SumProblem& problem) {
+    return problem.cloud.objects() > 2 * most_clients(problem) &&
+           problem.cloud.metric() != Metric::given;
+}
+
+Choice search_directly(const SumProblem& problem, bool thorough, Random& random, Run& run) {
+    if (searches_all_candidates(problem, thorough)) return descend_on_table(problem, random, run);
     std::optional<SiteFinder> finder;
-    if (problem.candidates) {
-        const size_t sites = problem.candidates->size();
-        const bool cheap = CostTable::fits(cloud.clients(), sites) &&
-                           sites * cloud.site_work() < (starts ? 2e8 : 4e9);
-        if (cheap || cloud.metric() == Metric::given ||
-            (sites <= 400 + 10 * problem.k && can_swap(problem)))
-            return search_table(problem, starts, random, run);
-        finder.emplace(cloud.geometry(), *problem.candidates);
-    }
-    const size_t round_work = (problem.k + 12) * cloud.site_work() + 20000;
-    const size_t descents = starts ? starts : steps_within(auto_budget / 2, 60 * round_work, 1, 6);
+    if (problem.candidates) finder.emplace(problem.cloud.geometry(), *problem.candidates);
+    const size_t descents =
+        thorough ? steps_within(auto_budget / 2, 60 * round_work(problem), 1, 5) : 1;
     run.plan(descents);
     Choice best;
     for (size_t start = 0; start < descents; ++start) {
@@ -260,22 +222,88 @@ Choice search_directly(const SumProblem& problem, size_t starts, Random& random,
         run.advance();
     }
     if (finder) return best;
-    best = alternate(cloud, best.centers.places, problem.squarings, 2e-5, 100, run);
-    if (starts == 0 && problem.k > 1)
-        relocate(problem, best,
-                 steps_within(auto_budget / 2, 10 * round_work, 0, 20 + 6 * problem.k), random,
-                 run);
+    best = refine_centers(problem, std::move(best.centers.places), run);
+    if (thorough) relocate(problem, best, random, run);
     return best;
 }
 
 }  // namespace
 
-Choice search_sums(const SumProblem& problem, size_t starts, Run& run) {
+bool can_swap(const SumProblem& problem) {
+    return problem.k * problem.cloud.clients() <= most_open_entries;
+}
+
+bool searches_all_candidates(const SumProblem& problem, bool thorough) {
+    if (!problem.candidates || is_large(problem)) return false;
     const Cloud& cloud = problem.cloud;
-    Random random(run.seed(), 1);
+    const size_t sites = problem.candidates->size();
+    const bool cheap = CostTable::fits(cloud.clients(), sites) &&
+                       sites * cloud.site_work() < (thorough ? 4e9 : 2e8);
+    return cheap || cloud.metric() == Metric::given ||
+           (sites <= 400 + 10 * problem.k && can_swap(problem));
+}
+
+Bound search_table(const SumProblem& problem, Choice& choice, Goal goal, bool certificate,
+                   double effort, Run& run) {
+    const Sites& sites = *problem.candidates;
+    const size_t pinned = problem.fixed.size();
+    if (pinned == problem.k) return {choice.cost * (1 - 1e-12)};
+    CostTable whole(problem.cloud, sites.places, problem.shape());
+    std::optional<CostTable> beside_fixed;
+    if (pinned) beside_fixed = whole.capped(whole.cheapest(problem.fixed.numbers, 1, run));
+    const CostTable& table = (pinned ? *beside_fixed : whole).keep(run);
+    // Work for a certificate grows with the table: about a second up to six million entries, and at
+    // most twenty.
+    const double entries =
+        static_cast<double>(table.clients()) * static_cast<double>(table.sites());
+    const double budget =
+        std::max(certificate ? std::clamp(1400 * entries, 9e9, 2e11) : auto_budget,
+                 goal.insist ? 1e11 : 0.0);
+    const std::vector<size_t>& open = choice.centers.numbers;
+    Bound bound;
+    const Choice moved = past_giants(
+        sites, SwapSearch(table, {open.data() + pinned, open.data() + open.size()}, run), run,
+        [&](SwapSearch& search) {
+            // A table of regrets costs less by a constant.
+            const double offset = &search.table() == &table ? 0.0 : choice.cost - search.cost();
+            goal.constant += offset;
+            if (offset > 0 && !goal.insist) goal = {};
+            bound =
+                bound_and_improve(search, problem.cloud.client_masses(), goal, budget, run, effort);
+            if (offset > 0) bound.value += offset - 1e-12 * choice.cost;
+        });
+    Sites centers = problem.fixed;
+    centers.append(moved.centers);
+    choice.advance({std::move(centers), moved.cost});
+    return bound;
+}
+
+Choice refine_centers(const SumProblem& problem, Matrix centers, Run& run) {
+    return alternate(problem.cloud, std::move(centers), problem.squarings, 2e-5, 100, run,
+                     problem.fixed.size());
+}
+
+void relocate(const SumProblem& problem, Choice& best, Random& random, Run& run) {
+    const size_t pinned = problem.fixed.size();
+    if (problem.k == std::max<size_t>(pinned, 1)) return;
+    const size_t rounds =
+        steps_within(auto_budget / 2, 10 * round_work(problem), 0, 20 + 6 * problem.k);
+    for (size_t round = 0; round < rounds && best.cost > 0; ++round) {
+        Sites centers = best.centers;
+        const Sites atom = costly_atoms(problem, centers.places, 1, random, run);
+        centers.replace(pinned + random.below(problem.k - pinned), atom, 0);
+        Choice trial = alternate(problem.cloud, std::move(centers.places), problem.squarings, 5e-4,
+                                 20, run, pinned);
+        if (trial.cost < best.cost * 1.002)
+            best.improve(refine_centers(problem, std::move(trial.centers.places), run));
+    }
+}
+
+Choice search_sums(const SumProblem& problem, bool thorough, Random& random, Run& run) {
+    const Cloud& cloud = problem.cloud;
     const size_t size = most_clients(problem);
-    if (cloud.objects() <= 2 * size || cloud.metric() == Metric::given) {
-        Choice best = search_directly(problem, starts, random, run);
+    if (!is_large(problem)) {
+        Choice best = search_directly(problem, thorough, random, run);
         if (!problem.candidates && !problem.squarings && cloud.site_work() < 3e5)
             polish_medians(cloud, best, run);
         return best;
@@ -286,14 +314,14 @@ Choice search_sums(const SumProblem& problem, size_t starts, Run& run) {
     run.advance();
     if (!problem.candidates) {
         const Choice start =
-            search_directly({sample, nullptr, problem.k, problem.squarings}, starts, random, run);
+            search_directly({sample, nullptr, problem.k, problem.squarings}, thorough, random, run);
         return alternate(cloud, start.centers.places, problem.squarings, 1e-4, 30, run);
     }
     const SiteFinder finder(cloud.geometry(), *problem.candidates);
     Sites sites = finder.sample(rough.places, size, random, run);
     if (sites.size() < problem.candidates->size()) sites.append(finder.snap(rough.places, run));
     const Choice start =
-        search_directly({sample, &sites, problem.k, problem.squarings}, starts, random, run);
+        search_directly({sample, &sites, problem.k, problem.squarings}, thorough, random, run);
     return move_within_clusters(problem, finder, start.centers, run);
 }
 

@@ -129,7 +129,14 @@ Cloud Cloud::subset(const std::vector<size_t>& chosen, const std::vector<double>
             part.set(slot++, place.data(), weights_[atom] * factors[s]);
         }
     }
+    part.penalize_beyond(limit_, penalty_);
     return part;
+}
+
+Cloud Cloud::unlimited() const {
+    Cloud copy = subset(numbers_below(objects()), std::vector(objects(), 1.0));
+    copy.penalize_beyond(HUGE_VAL, HUGE_VAL);
+    return copy;
 }
 
 std::optional<Cloud> Cloud::complete_atoms() const {
@@ -175,7 +182,7 @@ void Cloud::power_means(const double* site, unsigned squarings, size_t first, si
             sum += weights_[atom] * power;
         }
         for (unsigned s = 0; s < squarings; ++s) sum = std::sqrt(sum);
-        out[i - first] = unit * sum;
+        out[i - first] = std::isinf(unit) ? unit : unit * sum;
     }
 }
 

@@ -82,15 +82,24 @@ class Cloud {
     /// These objects, each with its probabilities times its factor.
     Cloud subset(const std::vector<size_t>& objects, const std::vector<double>& factors) const;
     /// The atoms that have weight and no holes, if there are any. No centers cost more on those, so
-    /// a
-    /// bound that needs the triangle inequality can be taken from them.
+    /// a bound that needs the triangle inequality can be taken from them.
     std::optional<Cloud> complete_atoms() const;
+    /// From now on a distance beyond `limit` counts as `penalty`. Searches then need no special
+    /// case for pairs that cannot be reached, and sums stay finite.
+    void penalize_beyond(double limit, double penalty) { limit_ = limit, penalty_ = penalty; }
+    bool limited() const { return limit_ < HUGE_VAL; }
+    double limit() const { return limit_; }
+    /// A copy without the limit, for the bounds that rest on geometry.
+    Cloud unlimited() const;
     /// Makes each atom an object of its own.
     void split_objects();
 
     /// About the number of vector steps in the distances to one site: the unit of all budgets.
     size_t site_work() const;
-    double distance(size_t atom, const double* site) const;
+    double distance(size_t atom, const double* site) const {
+        const double length = plain_distance(atom, site);
+        return length > limit_ ? penalty_ : length;
+    }
     /// The distances of `count` atoms from `first` on. Both are multiples of the tile.
     void distances(const double* site, size_t first, size_t count, double* out) const;
     /// Adds `weight` times the gradient at the site of an atom's `distance`, which is positive.
@@ -107,6 +116,8 @@ class Cloud {
                      double* out) const;
 
   private:
+    double plain_distance(size_t atom, const double* site) const;
+    void plain_distances(const double* site, size_t first, size_t count, double* out) const;
     double partial_distance(size_t atom, const double* site) const;
 
     size_t index(size_t atom, size_t j) const {
@@ -121,6 +132,7 @@ class Cloud {
     std::vector<size_t> offsets_;
     Buffer<double> tiles_;
     Column weights_;
+    double limit_ = HUGE_VAL, penalty_ = HUGE_VAL;
 };
 
 /// Each client's cheapest center, and its expected cost there.

@@ -65,7 +65,7 @@ inline void add_metric_gradient(Metric metric, size_t dimensions, const double* 
 
 }  // namespace
 
-double Cloud::distance(size_t atom, const double* site) const {
+double Cloud::plain_distance(size_t atom, const double* site) const {
     if (metric_ == Metric::given) return at(atom, static_cast<size_t>(*site));
     const double* x = &tiles_[index(atom, 0)];
     if (holes_ || wide_) return partial_distance(atom, site);
@@ -85,6 +85,13 @@ double Cloud::distance(size_t atom, const double* site) const {
 }
 
 void Cloud::distances(const double* site, size_t first, size_t count, double* out) const {
+    plain_distances(site, first, count, out);
+    if (!limited()) return;
+    const double limit = limit_, penalty = penalty_;
+    for (size_t i = 0; i < count; ++i) out[i] = out[i] > limit ? penalty : out[i];
+}
+
+void Cloud::plain_distances(const double* site, size_t first, size_t count, double* out) const {
     if (metric_ == Metric::given) {
         for (size_t i = 0; i < count; i += site_tile)
             std::copy_n(&tiles_[index(first + i, static_cast<size_t>(*site))], site_tile, out + i);

@@ -36,7 +36,7 @@ bool any_row(size_t count, size_t work, Run& run, Test test) {
 }  // namespace
 
 bool has_uneven_holes(const Objects& objects, Run& run) {
-    if (!objects.discrete() || objects.precise()) return false;
+    if (!objects.discrete() || objects.precise() || objects.atoms.complete) return false;
     const Atoms& atoms = objects.atoms;
     const size_t d = objects.dimensions();
     return any_row(objects.size(), d * atoms.values.rows / objects.size(), run, [&](size_t i) {

@@ -30,6 +30,8 @@ class MeasuredObjects {
     const Objects& objects() const { return objects_; }
     /// Labels for all objects, with -1 for those left out.
     std::vector<std::int64_t> restore_labels(std::vector<std::int64_t> labels) const;
+    /// The number of an object among all.
+    size_t restore_object(size_t object) const { return kept_.empty() ? object : kept_[object]; }
     /// The number of a location among those of all objects.
     std::int64_t restore_location(std::int64_t location) const;
 

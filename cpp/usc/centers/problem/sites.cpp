@@ -2,17 +2,12 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "usc/support/parallel.hpp"
 
 namespace usc::centers {
 namespace {
-
-std::vector<size_t> distinct(std::vector<size_t> numbers) {
-    std::sort(numbers.begin(), numbers.end());
-    numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
-    return numbers;
-}
 
 // A place without holes, from the first atom that has each column.
 Matrix some_place(const Cloud& cloud) {
@@ -70,11 +65,6 @@ bool Choice::improve(Choice other) {
     return true;
 }
 
-size_t steps_within(double budget, size_t work, size_t least, size_t most) {
-    const double steps = budget / static_cast<double>(std::max<size_t>(work, 1));
-    return std::max(least, static_cast<size_t>(std::clamp(steps, 0.0, static_cast<double>(most))));
-}
-
 Sites atom_sites(const Cloud& cloud, const std::vector<size_t>& atoms, const Matrix& centers) {
     if (cloud.holes() && centers.rows == 0) return atom_sites(cloud, atoms, some_place(cloud));
     Matrix places(atoms.size(), cloud.dimensions());
@@ -90,6 +80,33 @@ Sites atom_sites(const Cloud& cloud, const std::vector<size_t>& atoms, const Mat
         fill_holes(cloud.metric(), places.columns, centers.row(nearest), places.row(i));
     }
     return Sites::anywhere(std::move(places));
+}
+
+Sites without_repeats(const Sites& sites) {
+    std::vector<size_t> rows;
+    std::set<size_t> seen;
+    for (size_t row = 0; row < sites.size(); ++row) {
+        if (seen.insert(sites.numbers[row]).second) rows.push_back(row);
+    }
+    return sites.pick(rows);
+}
+
+Sites with_fixed(Geometry geometry, const Sites& centers, const Sites& fixed) {
+    if (fixed.size() == 0) return centers;
+    const Cloud places({geometry.metric, false, geometry.wide}, centers.places.view(), nullptr);
+    std::vector<size_t> kept = numbers_below(centers.size());
+    for (size_t f = 0; f < fixed.size(); ++f) {
+        const auto gap = [&](size_t c) {
+            if (geometry.metric == Metric::given)
+                return centers.numbers[c] == fixed.numbers[f] ? 0.0 : 1.0;
+            return places.distance(c, fixed.places.row(f));
+        };
+        kept.erase(std::min_element(kept.begin(), kept.end(),
+                                    [&](size_t a, size_t b) { return gap(a) < gap(b); }));
+    }
+    Sites all = fixed;
+    all.append(centers.pick(kept));
+    return all;
 }
 
 Sites spread_seeds(const Cloud& cloud, size_t k, Shape shape, Random& random, Run& run) {
@@ -125,6 +142,27 @@ Sites farthest_first(const Cloud& cloud, size_t k, Random& random, Run& run) {
         sites.append(atom_sites(cloud, {static_cast<size_t>(farthest)}, sites.places));
     }
     return sites;
+}
+
+std::vector<size_t> distinct(std::vector<size_t> numbers) {
+    std::sort(numbers.begin(), numbers.end());
+    numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+    return numbers;
+}
+
+bool next_subset(std::vector<size_t>& chosen, size_t bound) {
+    size_t slot = chosen.size();
+    while (slot > 0 && chosen[slot - 1] == bound - chosen.size() + slot - 1) --slot;
+    if (slot == 0) return false;
+    std::iota(&chosen[slot - 1], chosen.data() + chosen.size(), chosen[slot - 1] + 1);
+    return true;
+}
+
+double count_subsets(size_t bound, size_t size) {
+    double count = 1;
+    for (size_t c = 0; c < std::min(size, bound - size); ++c)
+        count *= static_cast<double>(bound - c) / static_cast<double>(c + 1);
+    return count;
 }
 
 ClusterWeights cluster_weights(const Cloud& cloud, const Labels& labels, size_t k) {

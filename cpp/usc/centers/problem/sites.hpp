@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "usc/centers/problem/budget.hpp"
 #include "usc/centers/problem/cloud.hpp"
 #include "usc/centers/problem/cluster_weights.hpp"
 #include "usc/centers/problem/draws.hpp"
@@ -35,7 +36,8 @@ struct Sites {
 struct Choice {
     Sites centers;
     double cost = HUGE_VAL;
-    /// Set only for assigned k-center, where they do not follow from the centers.
+    /// Set only where they do not follow from the centers: for assigned k-center, and under
+    /// constraints.
     Labels labels = {};
 
     /// Becomes the other if that is cheaper, and says whether it was.
@@ -46,32 +48,15 @@ struct Choice {
     }
 };
 
-/// When a search may stop: once cost + constant <= ratio * (bound + constant).
-struct Goal {
-    double ratio = 1 + 1e-9;
-    double constant = 0;
-    /// Whether to spend the larger budget, and to branch.
-    bool insist = false;
-
-    double needed_bound(double cost) const { return (cost + constant) / ratio - constant; }
-    bool met(double cost, double bound) const { return bound >= needed_bound(cost); }
-};
-
-/// A lower bound, and whether the work on it ended because its budget was spent.
-struct Bound {
-    double value = 0;
-    bool out_of_budget = false;
-
-    void raise(double other) { value = std::max(value, other); }
-};
-
-/// How many steps of `work` each fit in `budget`, kept between `least` and `most`. Budgets count
-/// work, never time, so that results can be reproduced; a unit is about a tenth of a nanosecond.
-size_t steps_within(double budget, size_t work, size_t least, size_t most);
-
 /// The places of these atoms. Each has its holes filled from the nearest of `centers` or, if there
 /// are none, from other atoms.
 Sites atom_sites(const Cloud& cloud, const std::vector<size_t>& atoms, const Matrix& centers = {});
+
+/// Each listed site once, in the order in which they first appear.
+Sites without_repeats(const Sites& sites);
+
+/// As many centers as before, but the `fixed` ones first. Each displaces the nearest of the others.
+Sites with_fixed(Geometry geometry, const Sites& centers, const Sites& fixed);
 
 /// k atoms, each drawn in proportion to its cost under those before it.
 Sites spread_seeds(const Cloud& cloud, size_t k, Shape shape, Random& random, Run& run);
@@ -81,6 +66,16 @@ Sites farthest_first(const Cloud& cloud, size_t k, Random& random, Run& run);
 
 /// The weights of k clusters of objects. A cloud without holes gives none by column.
 ClusterWeights cluster_weights(const Cloud& cloud, const Labels& labels, size_t k);
+
+/// The numbers in rising order, each once.
+std::vector<size_t> distinct(std::vector<size_t> numbers);
+
+/// Steps to the next set of as many numbers below `bound`, in rising order. Returns false after the
+/// last.
+bool next_subset(std::vector<size_t>& chosen, size_t bound);
+
+/// How many such sets there are.
+double count_subsets(size_t bound, size_t size);
 
 /// Finds candidates by where they are. It needs coordinates.
 class SiteFinder {

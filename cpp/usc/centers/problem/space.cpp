@@ -50,6 +50,13 @@ struct Extent {
     }
 };
 
+double largest_finite(MatrixView rows) {
+    double largest = 0;
+    for (const double* x = rows.values; x < rows.row(rows.rows); ++x)
+        largest = *x < HUGE_VAL ? std::max(largest, *x) : largest;
+    return largest;
+}
+
 // The median distance from the origin over a sample of the rows that are not on it, or else 0.
 double typical_reach(MatrixView rows, const std::vector<double>& origin) {
     const size_t probes = std::min<size_t>(rows.rows, 255);
@@ -58,7 +65,7 @@ double typical_reach(MatrixView rows, const std::vector<double>& origin) {
         double reach = 0;
         for (size_t j = 0; j < rows.columns; ++j)
             reach = std::max(reach, std::abs(rows(p * rows.rows / probes, j) - origin[j]));
-        if (reach > 0) reaches.push_back(reach);
+        if (reach > 0 && reach < HUGE_VAL) reaches.push_back(reach);
     }
     std::sort(reaches.begin(), reaches.end());
     return reaches.empty() ? 0.0 : reaches[(reaches.size() - 1) / 2];
@@ -94,6 +101,8 @@ Space::Space(Metric metric, const Objects& objects, MatrixView sites, unsigned s
         if (offset && metric != Metric::given) origin_[j] = low;
         reach = std::max({reach, high - origin_[j], origin_[j] - low, errors.box.high[j]});
     }
+    if (metric == Metric::given && std::isinf(reach))
+        longest_finite_ = reach = largest_finite(locations_of(objects));
     const double finest = std::min(values.finest, errors.finest);
     wide_ = finest < narrow_range * reach;
     if (wide_) {
@@ -103,6 +112,7 @@ Space::Space(Metric metric, const Objects& objects, MatrixView sites, unsigned s
         reach = std::max(std::min(typical_reach(locations_of(objects), origin_), highest), lowest);
     }
     if (reach > 0) unit_ = std::ldexp(1.0, std::max(std::ilogb(reach), -1022));
+    if (longest_finite_) *longest_finite_ /= unit_;
 }
 
 void Space::embed(const double* location, double* out) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include "usc/data/objects.hpp"
@@ -49,6 +50,9 @@ class Space {
     /// The length of an embedded location.
     size_t dimensions() const { return metric_ == Metric::haversine ? 3 : origin_.size(); }
 
+    /// If a table of distances has infinite ones, the longest of the others, embedded.
+    std::optional<double> longest_finite() const { return longest_finite_; }
+
     void embed(const double* location, double* out) const;
     Matrix embed_centers(MatrixView centers) const;
     Matrix restore_centers(const Matrix& centers) const;
@@ -66,6 +70,7 @@ class Space {
     std::vector<double> origin_;
     double unit_ = 1;
     bool holes_ = false, wide_ = false;
+    std::optional<double> longest_finite_;
 };
 
 /// Fills the holes of an embedded location, so that it is as near to the site as it can be.

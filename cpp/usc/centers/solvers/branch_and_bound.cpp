@@ -5,13 +5,7 @@
 namespace usc::centers {
 namespace {
 
-constexpr size_t most_stages = 120, steps_per_node = 80, deepest = 500;
-
-void try_start(SwapSearch& search, const std::vector<size_t>& open, Run& run) {
-    SwapSearch trial(search.table(), open, run);
-    trial.descend(run);
-    if (trial.cost() < search.cost()) search = std::move(trial);
-}
+constexpr size_t steps_per_node = 80, deepest = 500;
 
 // Depth-first search over which sites are open, with the Lagrangian bound at each node.
 class Branching {
@@ -32,9 +26,9 @@ class Branching {
             for (const size_t site : sites)
                 columns.push_back(search_.table().column(site, unused_));
             ascent.quicken();
-            const double value =
-                ascent.climb(columns, forced, k_, search_.cost(),
-                             goal_.needed_bound(search_.cost()), steps_per_node, run_);
+            const double value = ascent.climb(
+                DenseSurpluses(columns, search_.table().ceilings()), forced, k_, search_.cost(),
+                goal_.needed_bound(search_.cost()), steps_per_node, run_);
             budget_ -= static_cast<double>(steps_per_node * (2 * search_.table().height() + 150) *
                                            (sites.size() + k_ + 20));
             bound = std::max(bound, value);
@@ -74,7 +68,7 @@ class Branching {
   private:
     double consider(const std::vector<size_t>& open) {
         const double cost = SwapSearch(search_.table(), open, run_).cost();
-        if (cost < search_.cost()) try_start(search_, open, run_);
+        if (cost < search_.cost()) search_.try_start(open, run_);
         return cost * (1 - 1e-12);
     }
 
@@ -88,31 +82,11 @@ class Branching {
 
 }  // namespace
 
-Bound bound_and_improve(SwapSearch& search, const Column& masses, Goal goal, double budget,
-                        Run& run) {
-    const CostTable& table = search.table();
-    const size_t k = search.open().size();
-    if (search.cost() == 0) return {};
-    if (k == 1 || k >= table.sites()) {
-        search.descend(run);
-        return {search.cost() * (1 - 1e-10)};
-    }
-    LagrangianBound bound(table, k, PriceAscent(search.costs(), masses), run);
-    const size_t stages = steps_within(budget, bound.stage_work(), 4, most_stages);
-    run.plan(stages);
-    std::vector<size_t> tried;
-    for (size_t stage = 0;
-         stage < stages && !bound.stalled() && !goal.met(search.cost(), bound.value()); ++stage) {
-        bound.raise(search.cost(), goal.needed_bound(search.cost()), run);
-        std::vector<size_t> open = bound.favourites();
-        std::sort(open.begin(), open.end());
-        if (table.kept() && open != tried) try_start(search, tried = open, run);
-        run.advance();
-    }
-    if (!goal.insist || !table.kept()) return {bound.value(), !bound.stalled()};
+Bound branch_and_bound(SwapSearch& search, const PriceAscent& ascent, double known, Goal goal,
+                       double budget, Run& run) {
     Branching branching(search, goal, budget, run);
     const double value =
-        branching.explore(numbers_below(table.sites()), 0, bound.ascent(), bound.value(), 0);
+        branching.explore(numbers_below(search.table().sites()), 0, ascent, known, 0);
     return {value, branching.out_of_budget()};
 }
 

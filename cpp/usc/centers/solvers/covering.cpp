@@ -1,122 +1,184 @@
 #include "usc/centers/solvers/covering.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "usc/centers/solvers/swap_search.hpp"
+#include "usc/centers/cost/sparse_costs.hpp"
 
 namespace usc::centers {
 namespace {
 
-using Word = std::uint64_t;
+using Index = std::uint32_t;
+using Weight = std::int64_t;
 
-template <class Use>
-void for_each_bit(Word bits, size_t word, Use use) {
-    for (; bits; bits &= bits - 1) use(64 * word + static_cast<size_t>(__builtin_ctzll(bits)));
-}
+// The search gives up after this many steps without a cover, for each pair of a center and a
+// watched client.
+constexpr double patience = 20;
 
-// The search at one radius.
+// Weighting local search for a set cover at a radius that only shrinks.
+//
+// It watches only the clients that some solution has left out. With few centers those are a small
+// part of all, at the rims of the clusters, and a step takes time only for them.
 class Cover {
   public:
-    Cover(const CostTable& table, double radius, std::vector<size_t> open, Run& run)
-        : words_(divide_up(table.clients(), 64)),
-          reach_(table.sites() * words_),
+    Cover(const SparseCosts& costs, std::vector<size_t> open, double radius)
+        : costs_(costs),
+          bare_(static_cast<Index>(open.size())),
+          shared_(bare_ + 1),
           open_(std::move(open)),
-          counts_(table.clients()),
-          owners_(table.clients()),
-          weights_(table.clients(), 1),
-          losses_(open_.size()),
-          bare_(words_),
-          single_(words_),
-          last_moved_(table.sites()) {
-        const std::vector<double> radii(64, radius);
-        table.for_each(run, [&](size_t site, const double* column) {
-            for (size_t w = 0; w < words_; ++w) {
-                const size_t count = std::min<size_t>(64, table.clients() - 64 * w);
-                const Word bits =
-                    site_kernels().less_bits(column + 64 * w, radii.data(), padded(count));
-                reach_[site * words_ + w] = bits & ~Word{0} >> (64 - count);
-            }
-        });
-        for (size_t i = 0; i < counts_.size(); ++i) bare_[i / 64] |= Word{1} << i % 64;
-        for (size_t slot = 0; slot < open_.size(); ++slot) count(slot, 1);
-    }
+          radius_(radius),
+          clients_(costs.clients()),
+          watched_by_(costs.sites()),
+          moved_at_(costs.sites()),
+          losses_(shared_ + 1),
+          spared_(shared_ + 1) {}
 
     const std::vector<size_t>& open() const { return open_; }
+    double work() const { return static_cast<double>(work_); }
+    size_t watched() const { return watched_.size(); }
+    bool covers_watched() const { return uncovered_.empty(); }
 
-    // Whether it found a cover before the budget or the steps ran out.
-    bool search(double& budget, size_t most_steps, Random& random, Run& run) {
-        std::vector<size_t> bare;
-        for (size_t step = 2; step < most_steps && budget > 0; ++step) {
-            bare.clear();
-            for (size_t w = 0; w < words_; ++w)
-                for_each_bit(bare_[w], w, [&](size_t i) { bare.push_back(i), ++weights_[i]; });
-            if (bare.empty()) return true;
-            if (!cover(bare[random.below(bare.size())], step, budget, random)) return false;
-            if (step % 16 == 0) run.checkpoint();
+    // Each client's cost under the open sites.
+    std::vector<double> reached() {
+        std::vector<double> least(costs_.ceilings.data(), costs_.ceilings.data() + clients_.size());
+        const SparseCosts::Lists& lists = costs_.by_site;
+        for (const size_t site : open_) {
+            for (size_t e = lists.begin(site); e < lists.end(site); ++e)
+                least[lists.others[e]] = std::min(least[lists.others[e]], lists.costs[e]);
+            work_ += 20 * (lists.end(site) - lists.begin(site));
         }
-        return false;
+        return least;
     }
 
-  private:
-    // Adds (1) or removes (-1) the site in a slot.
-    void count(size_t slot, int change) {
-        for (size_t w = 0; w < words_; ++w) {
-            for_each_bit(reach_[open_[slot] * words_ + w], w, [&](size_t i) {
-                const Word bit = Word{1} << i % 64;
-                if (counts_[i] == 1) losses_[owners_[i]] -= weights_[i];
-                counts_[i] += change;
-                owners_[i] ^= slot;
-                if (counts_[i] == 1) losses_[owners_[i]] += weights_[i];
-                bare_[w] = counts_[i] == 0 ? bare_[w] | bit : bare_[w] & ~bit;
-                single_[w] = counts_[i] == 1 ? single_[w] | bit : single_[w] & ~bit;
-            });
-        }
+    // From now on a client is covered by the sites that cost less than this.
+    void shrink_to(double radius) {
+        radius_ = radius;
+        for (auto& list : watched_by_) list.clear();
+        std::fill(losses_.begin(), losses_.end(), 0);
+        uncovered_.clear();
+        for (const Index i : std::exchange(watched_, {})) watch(i);
     }
 
-    // Makes the best swap that covers a client. Returns false if no site does.
-    bool cover(size_t client, size_t step, double& budget, Random& random) {
-        std::int64_t best = INT64_MAX;
-        size_t best_site = 0, best_slot = 0, ties = 0, work = 8 * last_moved_.size() + 3000;
-        bool coverable = false;
-        for (size_t site = 0; site < last_moved_.size(); ++site) {
-            const Word* reach = &reach_[site * words_];
-            if (!(reach[client / 64] >> client % 64 & 1)) continue;
-            coverable = true;
-            if (last_moved_[site] + 1 == step) continue;
-            std::int64_t gain = 0;
-            trial_ = losses_;
-            for (size_t w = 0; w < words_; ++w) {
-                for_each_bit(reach[w] & bare_[w], w, [&](size_t i) { gain += weights_[i]; });
-                for_each_bit(reach[w] & single_[w], w,
-                             [&](size_t i) { trial_[owners_[i]] -= weights_[i], work += 15; });
-            }
-            work += 40 * words_ + 10 * open_.size();
-            for (size_t slot = 0; slot < open_.size(); ++slot) {
-                const std::int64_t change = trial_[slot] - gain;
-                if (change > best || (last_moved_[open_[slot]] + 1 == step && open_.size() > 1))
-                    continue;
-                ties = change < best ? 1 : ties + 1;
-                best = change;
-                if (random.below(ties) == 0) best_site = site, best_slot = slot;
-            }
+    // The client's ceiling must not be below the radius.
+    void watch(Index i) {
+        Client& client = clients_[i];
+        const SparseCosts::Lists& lists = costs_.by_client;
+        client.covers = client.slots = 0;
+        for (client.end = lists.begin(i);
+             client.end < lists.end(i) && lists.costs[client.end] < radius_; ++client.end)
+            watched_by_[lists.others[client.end]].push_back(i);
+        for (Index slot = 0; slot < bare_; ++slot) {
+            const auto& list = watched_by_[open_[slot]];
+            if (!list.empty() && list.back() == i) ++client.covers, client.slots ^= slot;
         }
-        budget -= static_cast<double>(work);
-        if (ties == 0) return coverable;
-        last_moved_[best_site] = last_moved_[open_[best_slot]] = step;
-        count(best_slot, -1);
-        open_[best_slot] = best_site;
-        count(best_slot, 1);
+        work_ += 30 * (client.end - lists.begin(i) + bare_);
+        watched_.push_back(i);
+        enter(i);
+    }
+
+    // Makes the best swap that covers one client, and makes those left out heavier. Returns false
+    // if no site covers it.
+    bool step(Random& random) {
+        const Index client = uncovered_[random.below(uncovered_.size())];
+        const SparseCosts::Lists& lists = costs_.by_client;
+        if (clients_[client].end == lists.begin(client)) return false;
+        // What has just moved may not move back, for one step or two.
+        recent_ = ++steps_ - 1 - random.below(2);
+        Move best, idlest;
+        for (Index slot = 0; slot < bare_; ++slot) offer(idlest, losses_[slot], open_[slot], slot);
+        for (size_t e = lists.begin(client); e < clients_[client].end; ++e) {
+            if (moved_at_[lists.others[e]] < recent_) price(lists.others[e], idlest.slot, best);
+        }
+        work_ += 1500 + 10 * bare_;
+        if (best.change < INT64_MAX) swap(best.slot, best.site);
+        for (const Index i : uncovered_) ++clients_[i].weight;
+        losses_[bare_] += static_cast<Weight>(uncovered_.size());
         return true;
     }
 
-    size_t words_;
-    std::vector<Word> reach_;  // For each site, the clients that it covers.
+  private:
+    struct Client {
+        Weight weight = 1;
+        Index owner = 0;              // The one slot that covers it, or else `bare_` or `shared_`.
+        Index covers = 0, slots = 0;  // How many slots cover it, and their exclusive or.
+        Index place = 0;              // In `uncovered_`.
+        size_t end = 0;               // Of its sites within the radius.
+    };
+    struct Move {
+        Weight change = INT64_MAX;
+        size_t age = 0, site = 0;
+        Index slot = 0;
+    };
+
+    // Ties go to the sites that have rested longest.
+    void offer(Move& best, Weight change, size_t site, Index slot) const {
+        if (change > best.change) return;
+        const size_t opened = moved_at_[open_[slot]], age = moved_at_[site] + opened;
+        if ((opened < recent_ || bare_ == 1) && (change < best.change || age < best.age))
+            best = {change, age, site, slot};
+    }
+
+    void price(size_t site, Index idlest, Move& best) {
+        const std::vector<Index>& covered = watched_by_[site];
+        for (const Index i : covered) spared_[clients_[i].owner] += clients_[i].weight;
+        const Weight gain = std::exchange(spared_[bare_], 0);
+        const auto close = [&](Index slot) {
+            offer(best, losses_[slot] - std::exchange(spared_[slot], 0) - gain, site, slot);
+        };
+        if (bare_ <= 2 * covered.size()) {
+            for (Index slot = 0; slot < bare_; ++slot) close(slot);
+        } else {
+            close(idlest);
+            for (const Index i : covered) {
+                if (clients_[i].owner < bare_) close(clients_[i].owner);
+            }
+        }
+        spared_[shared_] = 0;
+        work_ += 150 + 12 * (covered.size() + std::min<size_t>(bare_, 2 * covered.size()));
+    }
+
+    void enter(Index i) {
+        Client& client = clients_[i];
+        client.owner = client.covers == 0 ? bare_ : client.covers == 1 ? client.slots : shared_;
+        losses_[client.owner] += client.weight;
+        if (client.covers > 0) return;
+        client.place = static_cast<Index>(uncovered_.size());
+        uncovered_.push_back(i);
+    }
+
+    void count(size_t site, Index slot, bool opens) {
+        for (const Index i : watched_by_[site]) {
+            Client& client = clients_[i];
+            losses_[client.owner] -= client.weight;
+            if (client.covers == 0) {
+                clients_[uncovered_[client.place] = uncovered_.back()].place = client.place;
+                uncovered_.pop_back();
+            }
+            client.covers = opens ? client.covers + 1 : client.covers - 1;
+            client.slots ^= slot;
+            enter(i);
+        }
+        moved_at_[site] = steps_;
+        work_ += 60 * watched_by_[site].size();
+    }
+
+    void swap(Index slot, size_t site) {
+        count(site, slot, true);
+        count(std::exchange(open_[slot], site), slot, false);
+    }
+
+    const SparseCosts& costs_;
+    const Index bare_, shared_;  // The two numbers after the slots'.
     std::vector<size_t> open_;
-    std::vector<int> counts_;
-    std::vector<size_t> owners_;  // The exclusive or of the covering slots: the slot, if just one.
-    std::vector<std::int64_t> weights_, losses_, trial_;
-    std::vector<Word> bare_, single_;  // The clients covered never, and once.
-    std::vector<size_t> last_moved_;
+    double radius_;
+    std::vector<Client> clients_;
+    std::vector<Index> watched_, uncovered_;
+    std::vector<std::vector<Index>>
+        watched_by_;  // For each site, the watched clients that it covers.
+    std::vector<size_t> moved_at_;
+    std::vector<Weight> losses_,
+        spared_;  // By owner: the weight of its clients, and of those that a new site covers.
+    size_t steps_ = 16, recent_ = 0, work_ = 0;
 };
 
 }  // namespace
@@ -135,18 +197,37 @@ CostTable farthest_likely(const Cloud& cloud, const Matrix& sites, double least)
             }};
 }
 
-std::vector<size_t> shrink_radius(const CostTable& table, std::vector<size_t> open, double budget,
-                                  Random& random, Run& run) {
-    const size_t most_steps = 20 * std::min(table.clients(), table.sites()) + 50;
-    for (;;) {
-        const SwapSearch current(table, open, run);
-        const double radius = *std::max_element(current.costs().begin(), current.costs().end());
-        if (radius == 0) return open;
-        Cover cover(table, radius, open, run);
-        budget -= static_cast<double>(table.sites() * table.column_work());
-        if (!cover.search(budget, most_steps, random, run)) return open;
-        open = cover.open();
+std::vector<size_t> shrink_radius(const CostTable& table, std::vector<size_t> open, size_t pinned,
+                                  double budget, double effort, Random& random, Run& run) {
+    const Column start = table.cheapest(open, 1, run);
+    double radius = *std::max_element(start.begin(), start.end());
+    Column ceilings = table.cheapest({open.data(), open.data() + pinned}, 1, run);
+    for (double& ceiling : ceilings) ceiling = std::min(ceiling, radius);
+    const auto costs =
+        SparseCosts::of(table, numbers_below(table.sites()), std::move(ceilings), run);
+    if (!costs) return open;
+    Cover cover(*costs, {open.data() + pinned, open.data() + open.size()}, radius);
+    const double steps_each = effort * patience * static_cast<double>(open.size() - pinned);
+    for (size_t idle = 0;
+         radius > 0 && cover.work() < effort * budget &&
+         static_cast<double>(idle) <= steps_each * static_cast<double>(cover.watched());
+         ++idle) {
+        if (idle % 64 == 0) run.checkpoint();
+        if (!cover.covers_watched()) {
+            if (cover.step(random)) continue;
+            break;
+        }
+        const std::vector<double> reached = cover.reached();
+        const auto farthest = std::max_element(reached.begin(), reached.end());
+        if (*farthest < radius) {
+            std::copy(cover.open().begin(), cover.open().end(), open.data() + pinned);
+            cover.shrink_to(radius = *farthest);
+            idle = 0;
+        } else {
+            cover.watch(static_cast<Index>(farthest - reached.begin()));
+        }
     }
+    return open;
 }
 
 }  // namespace usc::centers

@@ -15,8 +15,9 @@ CostTable farthest_likely(const Cloud& cloud, const Matrix& sites, double least)
 ///
 /// It asks again and again for k sites that cover all clients at less than the best radius so far.
 /// Clients that stay uncovered grow heavier, which drives the swaps out of local optima (after
-/// Zhang et al., "Vertex weighting-based tabu search for p-center problem").
-std::vector<size_t> shrink_radius(const CostTable& table, std::vector<size_t> open, double budget,
-                                  Random& random, Run& run);
+/// Zhang et al., "Vertex weighting-based tabu search for p-center problem"). The first `pinned`
+/// sites stay, and some other must follow them. A larger `effort` goes further along the same path.
+std::vector<size_t> shrink_radius(const CostTable& table, std::vector<size_t> open, size_t pinned,
+                                  double budget, double effort, Random& random, Run& run);
 
 }  // namespace usc::centers

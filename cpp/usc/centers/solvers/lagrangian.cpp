@@ -13,25 +13,17 @@ namespace {
 // The bound at one set of prices, and its subgradient.
 class Relaxation {
   public:
-    Relaxation(const std::vector<const double*>& columns, size_t forced, size_t k, size_t height)
+    Relaxation(const Surpluses& sites, size_t forced, size_t k, size_t height)
         : gradient(height),
-          columns_(columns),
+          sites_(sites),
           forced_(forced),
-          k_(std::min(k, columns.size())),
-          surpluses_(columns.size()) {}
+          k_(std::min(k, sites.sites())),
+          surpluses_(sites.sites()) {}
 
     double evaluate(const Column& prices, Run& run) {
-        const auto& kernels = site_kernels();
-        const size_t height = prices.size();
-        // This runs thousands of times, and on a busy machine each meeting of threads can cost a
-        // time slice, so only large tables are shared out.
-        parallel_blocks(run, columns_.size(), 24 * block_size(height),
-                        [&](size_t begin, size_t end, size_t) {
-                            for (size_t c = begin; c < end; ++c)
-                                surpluses_[c] = kernels.surplus(prices.data(), columns_[c], height);
-                        });
+        work += sites_.measure(prices, surpluses_.data(), run) + 60 * prices.size();
         // Last time's order is nearly right, which makes the selection quick.
-        if (order.empty()) order = numbers_below(columns_.size());
+        if (order.empty()) order = numbers_below(sites_.sites());
         std::nth_element(order.data() + forced_, order.data() + k_, order.data() + order.size(),
                          [&](size_t a, size_t b) {
                              return surpluses_[a] > surpluses_[b] ||
@@ -42,18 +34,22 @@ class Relaxation {
         double surplus = 0;
         for (size_t s = 0; s < k_; ++s) {
             surplus += surpluses_[order[s]];
-            kernels.count_served(prices.data(), columns_[order[s]], height, gradient.data());
+            sites_.count_served(prices, order[s], gradient.data());
         }
+        const Column& ceilings = sites_.ceilings();
+        for (size_t i = 0; i < ceilings.size(); ++i)
+            gradient[i] = prices[i] < ceilings[i] ? gradient[i] : std::min(gradient[i], 0.0);
         return bound_from(prices, surplus);
     }
 
     size_t open() const { return k_; }
 
+    size_t work = 0;
     Column gradient;
     std::vector<size_t> order;  // The open columns come first.
 
   private:
-    const std::vector<const double*>& columns_;
+    const Surpluses& sites_;
     size_t forced_, k_;
     std::vector<double> surpluses_;
 };
@@ -83,13 +79,17 @@ double bound_from(const Column& prices, double surplus) {
 PriceAscent::PriceAscent(Column prices, Column scales)
     : prices_(std::move(prices)), scales_(std::move(scales)) {}
 
-double PriceAscent::climb(const std::vector<const double*>& columns, size_t forced, size_t k,
-                          double target, double enough, size_t steps, Run& run) {
-    Relaxation relaxation(columns, forced, k, prices_.size());
+double PriceAscent::climb(const Surpluses& sites, size_t forced, size_t k, double target,
+                          double enough, size_t steps, Run& run) {
+    const auto cap = [&ceilings = sites.ceilings()](Column& prices) {
+        for (size_t i = 0; i < ceilings.size(); ++i) prices[i] = std::min(prices[i], ceilings[i]);
+    };
+    cap(prices_);
+    Relaxation relaxation(sites, forced, k, prices_.size());
     const Column& gradient = relaxation.gradient;
     double value = relaxation.evaluate(prices_, run);
     if (direction_.empty()) direction_ = gradient;
-    usage_.assign(columns.size(), 0.0);
+    usage_.assign(sites.sites(), 0.0);
     for (size_t s = 0; s < relaxation.open(); ++s) usage_[relaxation.order[s]] = 1;
     Column trial(prices_.size());
     double usage_weight = 1;
@@ -102,6 +102,7 @@ double PriceAscent::climb(const std::vector<const double*>& columns, size_t forc
         const double stride = pace_ * (target - value);
         for (size_t i = 0; i < trial.size(); ++i)
             trial[i] = std::max(0.0, prices_[i] + stride * (scales_[i] / length) * direction_[i]);
+        cap(trial);
         const double reached = relaxation.evaluate(trial, run);
         // The blend that makes the new direction shortest, within limits.
         const double cross = scaled_product(gradient, direction_, scales_);
@@ -123,13 +124,14 @@ double PriceAscent::climb(const std::vector<const double*>& columns, size_t forc
         }
     }
     for (double& share : usage_) share /= usage_weight;
+    work_ = relaxation.work;
     return value;
 }
 
 LagrangianBound::LagrangianBound(const CostTable& table, size_t k, PriceAscent ascent, Run& run)
     : table_(table),
       k_(std::min(k, table.sites())),
-      width_(std::min(table.sites(), 256 + 6 * k)),
+      width_(std::min(table.sites(), working_sites(k))),
       // Climbing and looking at all sites get about equal shares of the work.
       steps_(steps_within(static_cast<double>(table.sites() * table.column_work()),
                           2 * width_ * table.height(), 25, 100)),
@@ -187,16 +189,17 @@ void LagrangianBound::renew(Run& run) {
                     });
 }
 
+std::vector<double> LagrangianBound::usage() const {
+    std::vector<double> all(table_.sites());
+    for (size_t c = 0; c < width_; ++c) all[working_[c]] = ascent_.usage()[c];
+    return all;
+}
+
 void LagrangianBound::raise(double target, double enough, Run& run) {
     renew(run);
-    const double hoped = ascent_.climb(columns_, 0, k_, target, enough, steps_, run);
-    std::vector<double> unused(width_);
-    for (size_t c = 0; c < width_; ++c) {
-        unused[c] = -ascent_.usage()[c];
-        credit_[c] = 0.7 * credit_[c] + ascent_.usage()[c];
-    }
-    favourites_ = smallest(unused.data(), width_, k_);
-    for (size_t& site : favourites_) site = working_[site];
+    const double hoped = ascent_.climb(DenseSurpluses(columns_, table_.ceilings()), 0, k_, target,
+                                       enough, steps_, run);
+    for (size_t c = 0; c < width_; ++c) credit_[c] = 0.7 * credit_[c] + ascent_.usage()[c];
     // Sites outside the working set spoilt the climb, so there is further to go than it seemed.
     if (const double reached = price(run); hoped - reached > 0.1 * (target - reached))
         ascent_.quicken();

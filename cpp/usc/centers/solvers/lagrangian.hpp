@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "usc/centers/cost/cost_table.hpp"
+#include "usc/centers/solvers/surpluses.hpp"
 
 namespace usc::centers {
 
@@ -25,9 +25,11 @@ class PriceAscent {
 
     /// Takes up to `steps` steps towards `target`, a cost that can be reached, and returns the
     /// bound for these columns. It stops at `enough`. The first `forced` columns are always open.
-    double climb(const std::vector<const double*>& columns, size_t forced, size_t k, double target,
-                 double enough, size_t steps, Run& run);
+    double climb(const Surpluses& sites, size_t forced, size_t k, double target, double enough,
+                 size_t steps, Run& run);
 
+    /// About the work of the last climb.
+    double work() const { return static_cast<double>(work_); }
     /// For each column of the last climb, how often it was open lately.
     const std::vector<double>& usage() const { return usage_; }
 
@@ -35,7 +37,7 @@ class PriceAscent {
     Column prices_, scales_, direction_;
     std::vector<double> usage_;
     double pace_ = 0.1, blend_ = 0.1;
-    size_t failures_ = 0;
+    size_t failures_ = 0, work_ = 0;
 };
 
 /// The bound for a whole table, in linear memory: it climbs on a working set of sites, and looks at
@@ -43,6 +45,8 @@ class PriceAscent {
 class LagrangianBound {
   public:
     LagrangianBound(const CostTable& table, size_t k, PriceAscent ascent, Run& run);
+
+    static size_t working_sites(size_t k) { return 256 + 6 * k; }
 
     /// One climb, and one look at all sites.
     void raise(double target, double enough, Run& run);
@@ -54,8 +58,8 @@ class LagrangianBound {
     const PriceAscent& ascent() const { return ascent_; }
     /// Each site's surplus at the current prices, negated so that the best is smallest.
     const std::vector<double>& deficits() const { return deficits_; }
-    /// The k sites that the last climb used most: a good start for a search.
-    const std::vector<size_t>& favourites() const { return favourites_; }
+    /// How often the last climb opened each site.
+    std::vector<double> usage() const;
 
   private:
     double price(Run& run);
@@ -67,7 +71,7 @@ class LagrangianBound {
     PriceAscent ascent_;
     double value_ = 0;
     std::vector<double> deficits_;
-    std::vector<size_t> favourites_;
+
     // For each working site: its number, its column, and its usage in recent climbs.
     std::vector<size_t> working_;
     std::vector<const double*> columns_;

@@ -96,23 +96,19 @@ void mean_of(const Cloud& cloud, size_t first, size_t last, double* mean) {
         project(cloud.metric(), mean);
 }
 
-Matrix object_means(const Cloud& cloud, Run& run) {
-    Matrix means = large_matrix(cloud.objects(), cloud.dimensions());
-    const size_t block = 4 * block_size(divide_up(cloud.site_work(), cloud.objects()));
-    parallel_blocks(run, cloud.objects(), block, [&](size_t begin, size_t end, size_t) {
-        for (size_t i = begin; i < end; ++i)
-            mean_of(cloud, cloud.begin(i), cloud.end(i), means.row(i));
-    });
-    return means;
-}
-
 }  // namespace
 
 void settle(const Cloud& cloud, Matrix& centers, const Labels& labels, unsigned squarings,
-            size_t steps, Run& run) {
-    if (cloud.metric() == Metric::manhattan && !squarings)
+            size_t steps, Run& run, size_t pinned) {
+    if (pinned > 0) {
+        const std::vector<double> kept(centers.row(0), centers.row(pinned));
+        settle(cloud, centers, labels, squarings, steps, run);
+        std::copy(kept.begin(), kept.end(), centers.row(0));
+        return;
+    }
+    if (cloud.metric() == Metric::manhattan && !squarings && !cloud.limited())
         return column_medians(cloud, centers, labels, run);
-    const bool safe = cloud.metric() == Metric::euclidean;
+    const bool safe = cloud.metric() == Metric::euclidean && !cloud.limited();
     std::vector<double> shares(centers.rows, 1.0);
     DistanceSums sums = accumulate(cloud, centers, labels, squarings, run);
     for (size_t step = 1; step <= steps; ++step) {
@@ -136,9 +132,11 @@ void settle(const Cloud& cloud, Matrix& centers, const Labels& labels, unsigned 
 }
 
 Choice alternate(const Cloud& cloud, Matrix centers, unsigned squarings, double tolerance,
-                 size_t most_rounds, Run& run) {
+                 size_t most_rounds, Run& run, size_t pinned) {
     // Steps are worth repeating where assigning costs much more than they do.
-    const size_t steps = cloud.metric() == Metric::chebyshev ? 3 : centers.rows > 30 ? 2 : 1;
+    const size_t steps = cloud.metric() == Metric::chebyshev || cloud.limited() ? 4
+                         : centers.rows > 30                                    ? 2
+                                                                                : 1;
     Choice best;
     std::optional<double> giants;
     double ordinary = HUGE_VAL;  // The cost of the clients that are no giants.
@@ -153,7 +151,7 @@ Choice alternate(const Cloud& cloud, Matrix centers, unsigned squarings, double 
         }
         best.advance({Sites::anywhere(centers), assignment.total});
         if (!gaining || round == most_rounds) return best;
-        settle(cloud, centers, assignment.labels, squarings, steps, run);
+        settle(cloud, centers, assignment.labels, squarings, steps, run, pinned);
     }
 }
 
@@ -236,6 +234,16 @@ void polish_medians(const Cloud& cloud, Choice& choice, Run& run) {
         });
         choice.cost = assign(cloud, choice.centers.places, {}, run).total;
     }
+}
+
+Matrix object_means(const Cloud& cloud, Run& run) {
+    Matrix means = large_matrix(cloud.objects(), cloud.dimensions());
+    const size_t block = 4 * block_size(divide_up(cloud.site_work(), cloud.objects()));
+    parallel_blocks(run, cloud.objects(), block, [&](size_t begin, size_t end, size_t) {
+        for (size_t i = begin; i < end; ++i)
+            mean_of(cloud, cloud.begin(i), cloud.end(i), means.row(i));
+    });
+    return means;
 }
 
 Sites mean_centers(const Cloud& cloud, size_t k, Random& random, Run& run) {

@@ -16,8 +16,9 @@ constexpr size_t parallel_work = 60000, parallel_batch = 32;
 
 }  // namespace
 
-SwapSearch::SwapSearch(const CostTable& table, std::vector<size_t> open, Run& run)
+SwapSearch::SwapSearch(const CostTable& table, std::vector<size_t> open, Run& run, size_t pinned)
     : table_(&table),
+      pinned_(pinned),
       open_(std::move(open)),
       columns_(table.kept() ? 1 : open_.size()),
       best_(table.height()),
@@ -120,7 +121,8 @@ void SwapSearch::swap(size_t slot, size_t site) {
 bool SwapSearch::promising(const double* column, std::vector<double>& buffer, size_t& slot) const {
     buffer.resize(open_.size());
     changes(column, buffer.data());
-    slot = static_cast<size_t>(std::min_element(buffer.begin(), buffer.end()) - buffer.begin());
+    slot = static_cast<size_t>(
+        std::min_element(buffer.data() + pinned_, buffer.data() + buffer.size()) - buffer.data());
     return buffer[slot] < -least_gain * cost_;
 }
 
@@ -163,10 +165,20 @@ void SwapSearch::descend(Run& run, size_t most_visits) {
     }
 }
 
+bool SwapSearch::try_start(const std::vector<size_t>& open, Run& run) {
+    SwapSearch trial(*table_, open, run, pinned_);
+    trial.descend(run);
+    if (!(trial.cost_ < cost_)) return false;
+    *this = std::move(trial);
+    return true;
+}
+
 void SwapSearch::shake(Random& random) {
     const size_t swaps = 1 + random.below(std::min<size_t>(open_.size(), 2 + open_.size() / 8));
-    for (size_t s = 0; s < swaps; ++s)
-        swap(random.below(open_.size()), random.below(table_->sites()));
+    for (size_t s = 0; s < swaps; ++s) {
+        const size_t site = random.below(table_->sites());
+        swap(pinned_ + random.below(open_.size() - pinned_), site);
+    }
     next_site_ = random.below(table_->sites());
 }
 

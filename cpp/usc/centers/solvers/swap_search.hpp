@@ -14,7 +14,8 @@ namespace usc::centers {
 /// Rousseeuw's FasterPAM).
 class SwapSearch {
   public:
-    SwapSearch(const CostTable& table, std::vector<size_t> open, Run& run);
+    /// The first `pinned` sites stay open. Some other must follow them.
+    SwapSearch(const CostTable& table, std::vector<size_t> open, Run& run, size_t pinned = 0);
 
     const CostTable& table() const { return *table_; }
     const std::vector<size_t>& open() const { return open_; }
@@ -27,6 +28,8 @@ class SwapSearch {
 
     /// Swaps until no single swap helps, or until `most_visits` sites have been tried.
     void descend(Run& run, size_t most_visits = ~size_t{0});
+    /// Descends from other sites, and moves there if that ends cheaper. Says whether it did.
+    bool try_start(const std::vector<size_t>& open, Run& run);
     /// Makes a few random swaps.
     void shake(Random& random);
     /// Shakes and descends `rounds` times, and keeps the best: swaps of several sites at once.
@@ -42,6 +45,7 @@ class SwapSearch {
     bool promising(const double* column, std::vector<double>& changes, size_t& slot) const;
 
     const CostTable* table_;
+    size_t pinned_;
     std::vector<size_t> open_;
     mutable std::vector<Column> columns_;  // Those of the open sites, unless the table keeps them.
     Column best_, second_;

@@ -118,11 +118,13 @@ void partial_great_circle(const double* tiles, size_t count, size_t, const doubl
 
 void shape(double* values, const double* weights, size_t count, double slack, double scale,
            unsigned squarings) {
-    const auto cap = broadcast<Doubles>(scale == 1 ? __DBL_MAX__ : 1e8);
+    const auto cap = broadcast<Doubles>(scale == 1 ? __builtin_inf() : 1e8);
     for (size_t i = 0; i < count; i += double_lanes) {
         Doubles cost = min(max(load<Doubles>(values + i) - slack, Doubles{}) * scale, cap);
         for (unsigned s = 0; s < squarings; ++s) cost *= cost;
-        store(values + i, cost * load<Doubles>(weights + i));
+        // What is never there costs nothing, even at an infinite distance.
+        const auto weight = load<Doubles>(weights + i);
+        store(values + i, weight > 0 ? cost * weight : Doubles{});
     }
 }
 
