@@ -15,6 +15,14 @@ MatrixView rows_like(const HeldObjects& objects, const Array<double>& array) {
     return rows;
 }
 
+void require_sums(const HeldObjects& objects, Objective objective, Metric metric) {
+    require(objective != Objective::center && metric != Metric::given &&
+                (objective == Objective::median || metric == Metric::euclidean),
+            "this objective or metric has no sums");
+    require(metric != Metric::haversine || objects.view.dimensions() == 2,
+            "great circles need two columns");
+}
+
 /// `Proposal`, with the NumPy arrays that it views.
 struct HeldProposal {
     Objective objective;
@@ -22,11 +30,7 @@ struct HeldProposal {
     Array<double> centers;
 
     Proposal view(const HeldObjects& objects) const {
-        require(objective != Objective::center && metric != Metric::given &&
-                    (objective == Objective::median || metric == Metric::euclidean),
-                "this objective or metric has no sums");
-        require(metric != Metric::haversine || objects.view.dimensions() == 2,
-                "great circles need two columns");
+        require_sums(objects, objective, metric);
         return {objective, metric, rows_like(objects, centers)};
     }
 };
@@ -54,15 +58,10 @@ void bind_samples(py::module_& module) {
         },
         "k"_a, "dimensions"_a);
     py::class_<Survey>(module, "Survey")
-        .def(py::init([](const HeldObjects& sample, const HeldProposal& rough,
-                         const RunSettings& settings) {
-                 return execute_on(sample, rough, settings, survey);
-             }),
-             "sample"_a, "rough"_a, "run"_a)
         .def(py::pickle(
             [](const Survey& known) {
                 return py::make_tuple(known.size, known.typical, to_array(known.clusters.totals()),
-                                      to_array(known.clusters.by_column()));
+                                      to_array(known.clusters.by_column()), known.rate);
             },
             [](const py::tuple& state) {
                 const auto totals = state[2].cast<Array<double>>(),
@@ -70,21 +69,22 @@ void bind_samples(py::module_& module) {
                 require(view_of(by_column).rows == static_cast<size_t>(totals.size()),
                         "these weights do not match");
                 return Survey{state[0].cast<size_t>(),
+                              state[4].cast<double>(),
                               state[1].cast<double>(),
                               {to_vector(totals), copy_of(view_of(by_column))}};
             }));
     module.def(
         "draw_by_cost",
         [](const HeldObjects& part, size_t first_row, const HeldProposal& held, const Survey& known,
-           double rate, const RunSettings& settings) {
+           const RunSettings& settings) {
             const Proposal rough = held.view(part);
             Draw draw = execute(settings, [&](Run& run) {
-                return draw_by_cost(part.view, first_row, rough, known, rate, run);
+                return draw_by_cost(part.view, first_row, rough, known, run);
             });
             return py::make_tuple(to_array(std::move(draw.rows)),
                                   to_array(std::move(draw.weights)));
         },
-        "part"_a, "first_row"_a, "rough"_a, "known"_a, "rate"_a, "run"_a);
+        "part"_a, "first_row"_a, "rough"_a, "known"_a, "run"_a);
 }
 
 void bind_passes(py::module_& module) {
@@ -94,20 +94,45 @@ void bind_passes(py::module_& module) {
             return to_array(execute_on(part, proposal, settings, step_sums));
         },
         "part"_a, "proposal"_a, "run"_a);
-    py::class_<Descent>(module, "Descent")
-        .def(py::init([](const HeldObjects& sample, const HeldProposal& held,
-                         const RunSettings& settings) {
-                 const Proposal start = held.view(sample);
-                 return execute(settings,
-                                [&](Run& run) { return Descent(sample.view, start, run); });
+    py::class_<SearchInParts>(module, "SearchInParts")
+        .def(py::init([](const HeldObjects& sample, size_t population, Objective objective,
+                         Metric metric, size_t k, size_t starts, const RunSettings& settings) {
+                 require_sums(sample, objective, metric);
+                 require(k > 0 && sample.view.size() > 0 && sample.view.size() <= population,
+                         "there are no objects or no centers");
+                 return execute(settings, [&](Run& run) {
+                     return SearchInParts(sample.view, population, objective, metric, k, starts,
+                                          run);
+                 });
              }),
-             "sample"_a, "start"_a, "run"_a)
-        .def_property_readonly("centers",
-                               [](const Descent& descent) { return to_array(descent.centers()); })
+             "sample"_a, "population"_a, "objective"_a, "metric"_a, "k"_a, "starts"_a, "run"_a)
+        .def_property_readonly("proposal",
+                               [](const SearchInParts& search) {
+                                   const Proposal now = search.proposal();
+                                   return HeldProposal{now.objective, now.metric,
+                                                       to_array(copy_of(now.centers))};
+                               })
+        .def_property_readonly("survey",
+                               [](const SearchInParts& search) { return search.survey(); })
+        .def_property_readonly("solved_on_sample", &SearchInParts::solved_on_sample)
+        .def(
+            "search",
+            [](SearchInParts& search, const HeldObjects& drawn,
+               const std::optional<Array<double>>& weights, const RunSettings& settings) {
+                const Objects& objects = drawn.view;
+                require(objects.size() > 0 &&
+                            objects.dimensions() == search.proposal().centers.columns &&
+                            (!weights || static_cast<size_t>(weights->size()) == objects.size()),
+                        "these objects do not match the search");
+                execute(settings, [&](Run& run) {
+                    search.search(objects, weights ? weights->data() : nullptr, run);
+                });
+            },
+            "drawn"_a, "weights"_a, "run"_a)
         .def(
             "step",
-            [](Descent& descent, const Array<double>& sums) {
-                return descent.step(to_vector(sums));
+            [](SearchInParts& search, const Array<double>& sums) {
+                return search.step(to_vector(sums));
             },
             "sums"_a);
     module.def(
@@ -125,7 +150,7 @@ void bind_passes(py::module_& module) {
 
 void bind_partitioned(py::module_ module) {
     py::class_<HeldProposal>(module, "Proposal")
-        .def(py::init<Objective, Metric, Array<double>>(), "objective"_a, "metric"_a, "centers"_a)
+        .def_readonly("centers", &HeldProposal::centers)
         .def(py::pickle(
             [](const HeldProposal& held) {
                 return py::make_tuple(held.objective, held.metric, held.centers);

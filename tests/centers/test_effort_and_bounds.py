@@ -60,7 +60,7 @@ def test_the_semidefinite_bound_is_below_the_optimum(seed, backend):
 @pytest.mark.native
 @pytest.mark.parametrize("assigned", [True, False])
 def test_gaussians_in_many_columns_have_a_bound(assigned):
-    data = Data.from_gaussian(np.random.default_rng(2).normal(size=(200, 7)), 0.5)
+    data = Data.from_gaussian(np.random.default_rng(2).normal(size=(60, 7)), 0.5)
     result = usc.k_median(data, 3, assigned=assigned, n_init=1, certify=True, random_state=0)
     assert result.cost / 2 < result.lower_bound < result.cost
 

@@ -61,22 +61,22 @@ Parts unpacked(const Sums& sums, Parts parts) {
     return parts;
 }
 
+Survey survey_of(const Objects& sample, size_t population, const Proposal& rough, Run& run) {
+    const AssignedMeans means(sample, rough, run);
+    const double cost = means.assignment.total / static_cast<double>(sample.size());
+    return {sample.size(), static_cast<double>(sample.size()) / static_cast<double>(population),
+            means.space.restore_cost(squarings_of(rough.objective) ? std::sqrt(cost) : cost, 0),
+            cluster_weights(means.cloud, means.assignment.labels, rough.centers.rows)};
+}
+
 }  // namespace
 
 size_t sample_size(size_t k, size_t dimensions) {
     return std::max(std::clamp<size_t>((1 << 22) / dimensions, 1 << 12, 1 << 17), 50 * k);
 }
 
-Survey survey(const Objects& sample, const Proposal& rough, Run& run) {
-    const AssignedMeans means(sample, rough, run);
-    const double cost = means.assignment.total / static_cast<double>(sample.size());
-    return {sample.size(),
-            means.space.restore_cost(squarings_of(rough.objective) ? std::sqrt(cost) : cost, 0),
-            cluster_weights(means.cloud, means.assignment.labels, rough.centers.rows)};
-}
-
 Draw draw_by_cost(const Objects& part, size_t first_row, const Proposal& rough, const Survey& known,
-                  double rate, Run& run) {
+                  Run& run) {
     if (known.clusters.totals().size() != rough.centers.rows ||
         known.clusters.by_column().columns >
             (rough.metric == Metric::haversine ? 3 : part.dimensions()))
@@ -87,8 +87,9 @@ Draw draw_by_cost(const Objects& part, size_t first_row, const Proposal& rough, 
     const double mean_cost = squarings_of(rough.objective) ? distance * distance : distance;
     // The survey's groups are those of a sample, which is the share `rate` of all objects. A mean
     // cost of zero makes a chance certain: the sample saw no costly object, so there are few.
-    const CoresetChances chances(rate / 2 / mean_cost, known.clusters.groups(), rough.centers.rows,
-                                 rate * static_cast<double>(known.size) / 2);
+    const CoresetChances chances(known.rate / 2 / mean_cost, known.clusters.groups(),
+                                 rough.centers.rows,
+                                 known.rate * static_cast<double>(known.size) / 2);
     Draw draw;
     for (size_t i = 0; i < part.size(); ++i) {
         if (part.mass(i) == 0 || nothing_measured(part.mean.row(i), part.dimensions())) continue;
@@ -164,6 +165,38 @@ bool Descent::step(const Sums& sums) {
     const bool again = finite && saving > enough && steps_ < most_steps;
     if (!finite || (!again && !sure)) centers_ = best_;
     return again;
+}
+
+SearchInParts::SearchInParts(const Objects& sample, size_t population, Objective objective,
+                             Metric metric, size_t k, size_t starts, Run& run)
+    : objective_(objective),
+      metric_(metric),
+      k_(k),
+      starts_(starts),
+      fit_(solve_on(sample, nullptr, 1, run)),
+      survey_(survey_of(sample, population, proposal(), run)) {}
+
+Fit SearchInParts::solve_on(const Objects& objects, const double* weights, size_t starts,
+                            Run& run) const {
+    Request request;
+    request.k = k_, request.metric = metric_, request.effort.starts = starts,
+    request.weights = weights;
+    return solve(objective_ == Objective::means ? Method::k_means : Method::k_median, objects,
+                 request, run);
+}
+
+Proposal SearchInParts::proposal() const {
+    return {objective_, metric_, (descent_ ? descent_->centers() : fit_.centers).view()};
+}
+
+void SearchInParts::search(const Objects& drawn, const double* weights, Run& run) {
+    fit_ = solve_on(drawn, weights, starts_, run);
+    descent_.emplace(drawn, Proposal{objective_, metric_, fit_.centers.view()}, run);
+}
+
+bool SearchInParts::step(const Sums& sums) {
+    if (!descent_) throw std::invalid_argument("there are no centers to move yet");
+    return descent_->step(sums);
 }
 
 Tally tally(const Objects& part, const Proposal& proposal, Run& run) {

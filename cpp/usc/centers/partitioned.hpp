@@ -4,7 +4,9 @@
 // centers in a weighted sample, and sums over all objects then refine them. The sums of disjoint
 // parts add up, element by element. Everything is in the user's units.
 
-#include "usc/centers/cost/evaluation.hpp"
+#include <optional>
+
+#include "usc/centers/centers.hpp"
 #include "usc/centers/problem/cluster_weights.hpp"
 
 namespace usc::centers {
@@ -24,22 +26,21 @@ size_t sample_size(size_t k, size_t dimensions);
 /// What a uniform sample shows of all objects under rough centers, each taken to be at its mean.
 struct Survey {
     size_t size;
+    double rate;     ///< The share of all objects that the sample is.
     double typical;  ///< The distance whose cost is that of the average object.
     ClusterWeights clusters;
 };
-
-Survey survey(const Objects& sample, const Proposal& rough, Run& run);
 
 struct Draw {
     std::vector<std::int64_t> rows;
     std::vector<double> weights;  ///< How many objects each stands for.
 };
 
-/// Draws about the share `rate` of the objects: half evenly from the rough clusters, and half by
+/// Draws about as many objects as the survey had: half evenly from the rough clusters, and half by
 /// cost, so that a few distant ones are not missed. An object's luck depends on its row in the
 /// whole, where this part starts at `first_row`.
 Draw draw_by_cost(const Objects& part, size_t first_row, const Proposal& rough, const Survey& known,
-                  double rate, Run& run);
+                  Run& run);
 
 /// The sums for one step of `Descent`. Pdfs without a formula are sampled with the run's seed.
 Sums step_sums(const Objects& part, const Proposal& proposal, Run& run);
@@ -65,6 +66,35 @@ class Descent {
     Sums best_sums_;
     double share_ = 1;
     size_t steps_ = 0;
+};
+
+/// The whole method. Its caller makes the passes: one of `draw_by_cost`, and then of `step_sums`
+/// for as long as `step` asks for them.
+class SearchInParts {
+  public:
+    /// Finds rough centers in a uniform sample of the `population`. `starts` is that of `Effort`.
+    SearchInParts(const Objects& sample, size_t population, Objective objective, Metric metric,
+                  size_t k, size_t starts, Run& run);
+
+    /// What the next pass takes, or in the end the answer. It views this search.
+    Proposal proposal() const;
+    const Survey& survey() const { return survey_; }
+    bool solved_on_sample() const { return fit_.solved_on_sample; }
+
+    /// Searches in the objects that were drawn. Their weights may be null.
+    void search(const Objects& drawn, const double* weights, Run& run);
+    /// As for `Descent`, once `search` has run.
+    bool step(const Sums& sums);
+
+  private:
+    Fit solve_on(const Objects& objects, const double* weights, size_t starts, Run& run) const;
+
+    Objective objective_;
+    Metric metric_;
+    size_t k_, starts_;
+    Fit fit_;
+    std::optional<Descent> descent_;
+    Survey survey_;
 };
 
 struct Tally {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,7 @@ def _as_column(names: tuple[Hashable, ...], labels: Ints) -> NDArray[Any]:
     return np.fromiter((*names, None), dtype=object)[labels]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CenterResult(Frozen):
     """Centers, the objects that they serve, and what is known of their quality.
 
@@ -89,29 +89,29 @@ class CenterResult(Frozen):
     """
 
     centers: Floats | Ints
-    center_indices: Ints | None
+    center_indices: Ints | None = None
     labels: Ints
     cost: float
-    lower_bound: float | None
+    lower_bound: float | None = None
     k: int
     objective: str
     metric: str
     assigned: bool
-    standard_error: float | None
+    standard_error: float | None = None
     solved_on_sample: bool
-    epsilon: float | None
-    epsilon_proved: bool | None
-    guarantee: float | None
+    epsilon: float | None = None
+    epsilon_proved: bool | None = None
+    guarantee: float | None = None
     loads: Floats
-    center_names: tuple[Hashable, ...] | None
+    center_names: tuple[Hashable, ...] | None = None
     _schema: Schema
     # Each object's distance from its center.
-    _distances: Floats | None
+    _distances: Floats | None = None
     # For the map: the objects' weights, and the candidates if they were given as places.
-    _weights: Floats | None
-    _candidates: Floats | None
+    _weights: Floats | None = None
+    _candidates: Floats | None = None
     # What stood in the way of a proof: a key of `_SHORTFALLS`, or "none".
-    _obstacle: str = field(default="none", kw_only=True)
+    _obstacle: str = "none"
 
     @property
     def sampled(self) -> bool:

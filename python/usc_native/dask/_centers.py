@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import fields
 from functools import partial
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -35,12 +34,10 @@ def _own_run(seed: int, block: Block) -> _core.Run:
 
 
 def _draw(
-    rough: Proposal, known: Survey, rate: float, seed: int, block: Block
+    rough: Proposal, known: Survey, seed: int, block: Block
 ) -> tuple[list[Rows], list[Floats]]:
     objects, run = block.data._objects, _core.Run(seed, 1)
-    rows, weights = _core.partitioned.draw_by_cost(
-        objects, block.first_row, rough, known, rate, run
-    )
+    rows, weights = _core.partitioned.draw_by_cost(objects, block.first_row, rough, known, run)
     return ([block.rows.take(rows)], [weights]) if len(rows) else ([], [])
 
 
@@ -62,35 +59,47 @@ def _require_values(sample: UncertainData, population: int) -> None:
         )
 
 
-def _refined(
-    catalogue: Catalogue, sample: UncertainData, search: Callable[..., CenterResult], run: _core.Run
+def _in_parts(
+    catalogue: Catalogue,
+    sample: UncertainData,
+    objective: str,
+    metric: str,
+    k: int,
+    starts: int,
+    run: _core.Run,
 ) -> tuple[CenterResult, Ints]:
-    """The result for all rows, but with a sample's labels, and the true sizes."""
-    core = _core.partitioned
-    fit = search(sample, n_init=1)
-    propose: Callable[[Any], Proposal] = partial(
-        Proposal,
-        _core.centers.Objective.__members__[fit.objective],
-        _core.centers.Metric.__members__[fit.metric],
+    """Makes the passes that the core's search asks for. The result has no labels, but sizes."""
+    search = _core.partitioned.SearchInParts(
+        sample._objects,
+        len(catalogue),
+        _core.centers.Objective.__members__[objective],
+        _core.centers.Metric.__members__[metric],
+        k,
+        starts,
+        run,
     )
-    rough = propose(fit.centers)
-    known, rate = Survey(sample._objects, rough, run), len(sample) / len(catalogue)
-    pieces, weights = catalogue.total(partial(_draw, rough, known, rate, run.seed))
+    pieces, weights = catalogue.total(partial(_draw, search.proposal, search.survey, run.seed))
     if pieces:
         sample = catalogue.reader.read(pd.concat(pieces))[0]
         _require_values(sample, len(catalogue))
-    fit = search(sample, sample_weight=np.concatenate(weights) if pieces else None)
-
-    descent = core.Descent(sample._objects, propose(fit.centers), run)
-    again = True
-    while again:
-        again = descent.step(catalogue.total(partial(_sums, propose(descent.centers), run.seed)))
-    final = propose(descent.centers)
-    sizes, loads, cost, errors = catalogue.total(partial(_tally, final, run.seed))
-    error = math.hypot(*errors) if errors else None
-    return replace(
-        fit, centers=descent.centers, loads=loads, cost=cost, standard_error=error
-    ), sizes
+    search.search(sample._objects, np.concatenate(weights) if pieces else None, run)
+    while search.step(catalogue.total(partial(_sums, search.proposal, run.seed))):
+        pass
+    sizes, loads, cost, errors = catalogue.total(partial(_tally, search.proposal, run.seed))
+    result = CenterResult(
+        centers=search.proposal.centers,
+        labels=np.empty(0, dtype=np.int64),
+        loads=loads,
+        cost=cost,
+        standard_error=math.hypot(*errors) if errors else None,
+        k=k,
+        objective=objective,
+        metric=metric,
+        assigned=True,
+        solved_on_sample=search.solved_on_sample,
+        _schema=sample._schema,
+    )
+    return result, sizes
 
 
 def _fit(
@@ -106,31 +115,32 @@ def _fit(
 ) -> DaskCenterResult:
     k = _checks.integer("k", k, 1, _MOST_CENTERS)
     metric = _checks.choice("metric", metric, arguments.METRICS)
-    arguments.starts(n_init)
+    starts = arguments.starts(n_init)
     with (
         running(method, random_state, n_threads, False) as run,
         progress_callback(method, progress) as report,
     ):
-        search = partial(
-            solve,
-            method,
-            k=k,
-            assigned=True,
-            metric=metric,
-            n_init=n_init,
-            random_state=run.seed,
-            n_threads=n_threads,
-            progress=False,
-        )
         catalogue = Catalogue(frame, reader, report)
         size = _core.partitioned.sample_size(k, len(reader.layout.values))
         check = partial(arguments.measured, metric=metric)
         sample = catalogue.survey(size, run.seed, stacklevel=5, check=check)
         _require_values(sample, len(catalogue))
         if len(sample) < len(catalogue):
-            fit, sizes = _refined(catalogue, sample, search, run)
+            fit, sizes = _in_parts(
+                catalogue, sample, method.removeprefix("k_"), metric, k, starts, run
+            )
         else:
-            fit = search(sample)
+            fit = solve(
+                method,
+                sample,
+                k,
+                assigned=True,
+                metric=metric,
+                n_init=n_init,
+                random_state=run.seed,
+                n_threads=n_threads,
+                progress=False,
+            )
             sizes = fit.sizes
         catalogue.finish()
     shared = {field.name: getattr(fit, field.name) for field in fields(fit)}

@@ -32,6 +32,7 @@ def _without_rows(part: Any) -> Any:
     changes = {
         name: own[name][:0] for name in own.keys() & {"labels", "objects", "degrees", "_degrees"}
     }
+    changes |= dict.fromkeys(own.keys() & {"_distances", "_weights", "_candidates"})
     if "clusters" in own:
         changes["clusters"] = tuple(map(_without_rows, part.clusters))
     if "_schema" in own:

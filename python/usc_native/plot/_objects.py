@@ -279,7 +279,7 @@ def centers(
     result, data = _with_coordinates(result, data, sites)
     on_a_map = result.metric == "haversine"
     plane = _plane(data, columns, _preferred(data, result))
-    spots = result.centers
+    spots = np.asarray(result.centers, dtype=np.float64)
     if result._candidates is not None and result.center_indices is not None:
         chosen = result.center_indices[result.center_indices >= 0]
         spots = np.vstack([spots, np.delete(result._candidates, chosen, axis=0)])
@@ -301,7 +301,9 @@ def centers(
             _draw_points(ax, places[known][:, plane], colour, len(colour))
         else:
             areas = _HEAVIEST_AREA * result._weights[owners] / result._weights.max()
-            ax.scatter(*places[known][:, plane].T, s=areas, c=colour, linewidths=0)
+            ax.scatter(
+                places[known, plane[0]], places[known, plane[1]], s=areas, c=colour, linewidths=0
+            )
         _label(
             ax, data, plane, len(colour), len(pdfs.values), "object" if pdfs.precise else "sample"
         )
