@@ -188,7 +188,7 @@ std::vector<double> climb_on(CostTable& table, const std::vector<size_t>& center
                              PriceAscent& ascent, double target, double enough, Run& run) {
     // With this many centers a client's list is short enough to beat whole columns.
     constexpr size_t many_centers = 12, listed_centers = 4, most_entries = size_t{1} << 24;
-    constexpr size_t steps = 200;
+    constexpr size_t steps = 300;
     std::vector<double> surpluses(table.sites());
     const auto climb = [&](const Surpluses& sites) {
         ascent.quicken();
@@ -219,11 +219,14 @@ Bound bound_by_boxes(const SumProblem& problem, Choice& choice, Goal goal, doubl
                      Run& run) {
     constexpr size_t most_rounds = 100, rounds_per_search = 4;
     const Cloud& cloud = problem.cloud;
-    // Prices run away wherever the pool has no site, so it keeps many for each center.
-    const size_t k = problem.k, pool_size = 200 + 24 * k;
+    const size_t k = problem.k, pool_size = 200 + 16 * k;
     const auto centers = static_cast<double>(k);
     Random random(run.seed(), 4);
-    Sites pool = atom_sites(cloud, random.subset(cloud.atoms(), pool_size), choice.centers.places);
+    // The sites with most surplus crowd together, and prices run away wherever the pool has none.
+    // So some from all over the data always stay.
+    const Sites anchors =
+        atom_sites(cloud, random.subset(cloud.atoms(), pool_size), choice.centers.places);
+    Sites pool = anchors;
     PriceAscent ascent(assign(cloud, choice.centers.places, problem.shape(), run).costs,
                        cloud.client_masses());
     double bound = 0;
@@ -247,7 +250,7 @@ Bound bound_by_boxes(const SumProblem& problem, Choice& choice, Goal goal, doubl
             choice.improve(
                 alternate(cloud, pool.pick(swaps.open()).places, problem.squarings, 1e-7, 30, run));
         }
-        const std::vector<size_t> ranked = largest(surpluses, pool_size);
+        std::vector<size_t> ranked = largest(surpluses, 2 * pool_size);
         const double level = surpluses[ranked[k - 1]];
         const double gap = choice.cost - bound_from(ascent.prices(), centers * level);
         const double tolerance =
@@ -259,7 +262,9 @@ Bound bound_by_boxes(const SumProblem& problem, Choice& choice, Goal goal, doubl
         bound = std::max(bound, bound_from(ascent.prices(), centers * limit));
         // The first prices are rough, and need far more boxes than later ones.
         if (search.exhausted && round >= (goal.insist ? 8 : 1)) return {bound, true};
-        pool = pool.pick(ranked);
+        const std::vector<size_t> first = numbers_below(anchors.size());
+        ranked.insert(ranked.end(), first.begin(), first.end());
+        pool = pool.pick(distinct(std::move(ranked)));
         pool.append(spread_out(search, cloud.geometry(), pool, run));
     }
     return {bound, budget <= 0};

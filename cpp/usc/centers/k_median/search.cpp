@@ -260,18 +260,17 @@ Bound search_table(const SumProblem& problem, Choice& choice, Goal goal, bool ce
         std::max(certificate ? std::clamp(1400 * entries, 9e9, 2e11) : auto_budget,
                  goal.insist ? 1e11 : 0.0);
     const std::vector<size_t>& open = choice.centers.numbers;
+    SwapSearch start(table, {open.data() + pinned, open.data() + open.size()}, run);
+    const double cost = start.cost();
     Bound bound;
-    const Choice moved = past_giants(
-        sites, SwapSearch(table, {open.data() + pinned, open.data() + open.size()}, run), run,
-        [&](SwapSearch& search) {
-            // A table of regrets costs less by a constant.
-            const double offset = &search.table() == &table ? 0.0 : choice.cost - search.cost();
-            goal.constant += offset;
-            if (offset > 0 && !goal.insist) goal = {};
-            bound =
-                bound_and_improve(search, problem.cloud.client_masses(), goal, budget, run, effort);
-            if (offset > 0) bound.value += offset - 1e-12 * choice.cost;
-        });
+    const Choice moved = past_giants(sites, std::move(start), run, [&](SwapSearch& search) {
+        // A table of regrets costs less by a constant.
+        const double offset = cost - search.cost();
+        goal.constant += offset;
+        if (offset > 0 && !goal.insist) goal = {};
+        bound = bound_and_improve(search, problem.cloud.client_masses(), goal, budget, run, effort);
+        if (offset > 0) bound.value += offset - 1e-11 * cost;
+    });
     Sites centers = problem.fixed;
     centers.append(moved.centers);
     choice.advance({std::move(centers), moved.cost});
