@@ -211,6 +211,20 @@ void Instance::certify(const Choice& choice, Bound bound, Fit& fit) const {
                                          : Obstacle::weak_bound;
 }
 
+// The penalty has a cap, so an atom that is lighter than the others by a vast factor can be lost in
+// it.
+void Instance::require_reach(const Matrix& centers, const std::int64_t* labels) const {
+    const Column distances = reach(cloud_, centers, labels, run_).distances;
+    Infeasible failure;
+    for (size_t i = 0; i < cloud_.clients(); ++i) {
+        for (size_t atom = cloud_.first_atom(i); atom < cloud_.first_atom(i + 1); ++atom) {
+            if (cloud_.weights()[atom] > 0 && distances[atom] > cloud_.limit())
+                failure.clients.push_back(i);
+        }
+    }
+    if (!failure.clients.empty()) throw failure;
+}
+
 Fit Instance::finish(Choice choice, std::optional<Bound> bound, size_t count) const {
     if (candidates()) separate_centers(choice);
     Fit fit;
@@ -228,6 +242,7 @@ Fit Instance::finish(Choice choice, std::optional<Bound> bound, size_t count) co
         if (planned || objects_.mass(i) > 0) fit.labels[i] = choice.labels[i];
     }
     const std::int64_t* labels = request_.assigned ? fit.labels.data() : nullptr;
+    if (cloud_.limited()) require_reach(choice.centers.places, labels);
     if (labels && objective_ == Objective::median && !objects_.discrete())
         fit.distances = exact_distances(objects_, request_.metric, centers, labels, run_);
     if (!fit.distances.empty()) {

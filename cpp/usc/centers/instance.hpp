@@ -52,6 +52,7 @@ class Instance {
     /// With the row of each, if some are left out.
     std::pair<Sites, std::vector<size_t>> list_locations() const;
     void limit_distances();
+    void require_reach(const Matrix& centers, const std::int64_t* labels) const;
     void locate(size_t site, double* place) const;
     double sampling_allowance(const Choice& choice, const Fit& fit) const;
     void certify(const Choice& choice, Bound bound, Fit& fit) const;
