@@ -12,8 +12,8 @@ namespace {
 constexpr size_t fewest_clusters = 5;
 constexpr size_t most_clusters = 12;
 constexpr size_t region_sweeps = 300;
-// Work for each client, and in all: half a second for a hundred clients, and at most fifteen.
-constexpr double work_per_client = 1e8, most_work = 1.5e11;
+// Work for each client, and in all: under a second for a hundred clients, and at most fifteen.
+constexpr double work_per_client = 1e8, most_work = 1.1e11;
 // A region's plan may replace a cheaper one, by up to this share of a cluster's cost, so that the
 // search can drift.
 constexpr double drift = 0.02;
