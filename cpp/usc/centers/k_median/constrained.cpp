@@ -20,7 +20,8 @@ constexpr size_t most_kept_entries = size_t{1} << 25;
 constexpr size_t pool_entries = size_t{1} << 22;
 // Loads are sums of floats, and three times 0.1 must fit in 0.3.
 constexpr double load_rounding = 1e-12;
-// A pool starts from good centers, and has few sites to choose from, so it gets this share of the search.
+// A pool starts from good centers, and has few sites to choose from, so it gets this share of the
+// search.
 constexpr double pool_effort = 0.2;
 constexpr size_t most_reassignments = 30;
 
@@ -67,7 +68,8 @@ class ConstrainedSums {
                                        goal.value_or(Goal{}), goal.has_value(), effort, run);
         }
         if (capacities_)
-            fit_capacities(on_table, whole_ ? sites : pool, found, thorough, whole_ ? effort : pool_effort, goal.has_value(), random, run);
+            fit_capacities(on_table, whole_ ? sites : pool, found, thorough,
+                           whole_ ? effort : pool_effort, goal.has_value(), random, run);
         if (!whole_) found.choice.centers = pool.pick(found.choice.centers.numbers);
         if (!problem_.candidates) set_free(found.choice, thorough, random, run);
         return found;
