@@ -23,7 +23,7 @@ Parameters = tuple[Floats, Floats, Floats]
 
 def random_roots(rng: np.random.Generator, count: int, d: int) -> Floats:
     """Factors of random covariances whose variances are 1 on average."""
-    return rng.normal(size=(count, d, d + 2)) / np.sqrt(d + 2)
+    return rng.normal(0, (d + 2) ** -0.5, (count, d, d + 2))
 
 
 def simulate(n: int, d: int, k: int, spread: float, seed: int) -> tuple[Floats, Floats, Parameters]:
@@ -137,7 +137,8 @@ def million() -> None:
         result = usc.gaussian_mixture(data, 20, random_state=0, n_threads=2)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
         print(
-            f"centers spread by {spread}: {time.perf_counter() - start:.1f} s, {result.n_iter} steps, "
+            f"centers spread by {spread}: {time.perf_counter() - start:.1f} s,"
+            f" {result.n_iter} steps, "
             f"converged: {result.converged}, peak {peak:.2f} GB",
             flush=True,
         )

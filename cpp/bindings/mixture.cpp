@@ -128,7 +128,7 @@ void bind_mixture(py::module_ module) {
                 return to_python(refine(model, pass, {max_iter, tol}));
             },
             "sums_of"_a, "max_iter"_a, "tol"_a);
-    module.attr("most_components") = most_components;
+    module.attr("most_components") = most_by_bic;
     module.def("search_size", &search_size, "columns"_a, "components"_a);
     module.def(
         "object_weights",

@@ -1,6 +1,5 @@
-#include "common.hpp"
+#include "density_model.hpp"
 #include "usc/subspace/mixture/clustering.hpp"
-#include "usc/subspace/mixture/refinement.hpp"
 
 namespace usc::bindings {
 namespace {
@@ -18,28 +17,34 @@ Options options_of(Count clusters, Count min_size) {
     return {clusters, min_size};
 }
 
-template <class Work>
-auto apply_model(const Model& model, const HeldObjects& objects, const RunSettings& settings,
-                 Work work) {
-    require(objects.view.dimensions() == model.scales.size(), "the model has other columns");
-    return execute(settings, [&](Run& run) { return work(model, objects.view, run); });
+Array<std::int64_t> to_array(const Rows& rows) {
+    return bindings::to_array(std::vector<std::int64_t>(rows.begin(), rows.end()));
 }
+using bindings::to_array;
 
 py::tuple to_python(Assignment assignment) {
     py::list clusters;
-    for (Membership& members : assignment.clusters) {
-        clusters.append(py::make_tuple(to_array(std::move(members.objects)),
-                                       to_array(std::move(members.degrees))));
+    for (Assignment::Members& members : assignment.clusters) {
+        clusters.append(
+            py::make_tuple(to_array(members.objects), to_array(std::move(members.degrees))));
+        members = {};
     }
-    return py::make_tuple(to_array(std::move(assignment.labels)), clusters);
+    return py::make_tuple(to_array(std::move(assignment.labels.labels)),
+                          to_array(std::move(assignment.labels.degrees)), clusters);
 }
 
-py::list descriptions(const Model& model) {
+py::list to_python(const Model& model, std::vector<Description> descriptions) {
     py::list all;
-    for (size_t c = 0; c < model.clusters.size(); ++c) {
-        const Description one = describe(model, c);
-        all.append(py::make_tuple(to_array(one.columns), to_array(one.centers),
-                                  to_array(one.spreads), one.evidence));
+    for (size_t g = 0; g < descriptions.size(); ++g) {
+        Description& one = descriptions[g];
+        std::optional<Array<double>> correlation;
+        if (one.correlation.rows > 0) correlation = to_array(std::move(one.correlation));
+        all.append(py::dict(
+            "dimensions"_a = to_array(model.clusters[g].columns),
+            "evidence"_a = model.clusters[g].evidence, "center"_a = to_array(one.center),
+            "center_error"_a = to_array(one.center_error), "spread"_a = to_array(one.spread),
+            "spread_error"_a = to_array(one.spread_error), "size"_a = one.size,
+            "size_error"_a = one.size_error, "_correlation"_a = correlation));
     }
     return all;
 }
@@ -47,8 +52,8 @@ py::list descriptions(const Model& model) {
 }  // namespace
 
 void bind_subspace(py::module_ module) {
-    py::class_<Model>(module, "Model")
-        .def("describe", &descriptions)
+    bind_density_model<Model>(module)
+        .def("component_count", [](const Model& model) { return model.mixture.size(); })
         .def(
             "assign",
             [](const Model& model, const HeldObjects& objects, const RunSettings& run) {
@@ -56,53 +61,57 @@ void bind_subspace(py::module_ module) {
             },
             "objects"_a, "run"_a)
         .def(
-            "degrees",
-            [](const Model& model, const HeldObjects& objects, const RunSettings& run) {
-                return to_array(apply_model(model, objects, run, degrees));
+            "describe",
+            [](const Model& model, const HeldObjects& objects, const RunSettings& settings) {
+                return to_python(
+                    model, apply_model(model, objects, settings, [&](auto&, auto& all, Run& run) {
+                        return describe(model, all, assign(model, all, run), run);
+                    }));
             },
             "objects"_a, "run"_a)
         .def(
             "sums",
             [](const Model& model, const HeldObjects& objects, const RunSettings& run) {
-                return to_array(apply_model(model, objects, run, refinement_sums));
+                return apply_model(model, objects, run,
+                                   [](auto&... all) { return expectation(all...); });
             },
             "objects"_a, "run"_a)
         .def(
             "refined",
-            [](Model model, const Array<double>& sums) {
-                refine(model, to_vector(sums));
+            [](Model model, const Sums& sums) {
+                require(sums.components.size() == model.mixture.size(),
+                        "the sums are another model's");
+                refine(model, sums);
                 return model;
             },
             "sums"_a)
         .def(
             "without_small",
-            [](Model model, const std::vector<size_t>& sizes, size_t min_size) {
+            [](Model model, const Rows& sizes, size_t min_size) {
                 require(sizes.size() == model.clusters.size(), "expected a size for each cluster");
                 drop_small_clusters(model, sizes, min_size);
                 return model;
             },
-            "sizes"_a, "min_size"_a)
-        .def(py::pickle(
-            [](const Model& model) { return py::make_tuple(py::bytes(serialize(model))); },
-            [](const py::tuple& state) { return deserialize(state[0].cast<std::string>()); }));
+            "sizes"_a, "min_size"_a);
     module.attr("refinement_passes") = refinement_passes;
+    module.attr("most_components") = most_components;
+    module.attr("member_degree") = member_degree;
     module.def(
         "search_size",
-        [](size_t population, size_t columns, Count min_size) {
+        [](size_t objects, size_t columns, Count min_size) {
             require(columns > 0, "there is no data");
-            return search_size(population, columns, options_of({}, min_size));
+            return search_size(objects, columns, options_of({}, min_size).min_size);
         },
-        "population"_a, "columns"_a, "min_size"_a);
+        "objects"_a, "columns"_a, "min_size"_a);
     module.def(
         "discover",
-        [](const HeldObjects& sample, size_t population, Count clusters, Count min_size,
+        [](const HeldObjects& objects, Count clusters, Count min_size,
            const RunSettings& settings) {
-            require(population >= checked(sample).size(), "the sample exceeds the population");
             return execute(settings, [&](Run& run) {
-                return discover(sample.view, population, options_of(clusters, min_size), run);
+                return discover(checked(objects), options_of(clusters, min_size), run);
             });
         },
-        "sample"_a, "population"_a, "clusters"_a, "min_size"_a, "run"_a);
+        "objects"_a, "clusters"_a, "min_size"_a, "run"_a);
     module.def(
         "cluster",
         [](const HeldObjects& objects, Count clusters, Count min_size,
@@ -110,7 +119,9 @@ void bind_subspace(py::module_ module) {
             Clustering found = execute(settings, [&](Run& run) {
                 return cluster(checked(objects), options_of(clusters, min_size), run);
             });
-            return py::make_tuple(std::move(found.model), to_python(std::move(found.assignment)));
+            const py::list descriptions = to_python(found.model, std::move(found.descriptions));
+            return py::make_tuple(std::move(found.model), to_python(std::move(found.assignment)),
+                                  descriptions);
         },
         "objects"_a, "clusters"_a, "min_size"_a, "run"_a);
 }

@@ -1,4 +1,4 @@
-"""Clusters breast biopsies by six measurements with standard errors, and shows the diagnoses.
+"""Clusters breast biopsies by ten measurements with standard errors, and shows the diagnoses.
 
 The table is scikit-learn's copy of the Wisconsin data (Street, Wolberg and Mangasarian).
 """
@@ -10,7 +10,7 @@ import usc_native as usc
 
 biopsies = load_breast_cancer()
 table = dict(zip(biopsies.feature_names, biopsies.data.T, strict=True))
-properties = ["area", "texture", "smoothness", "concavity", "concave points", "symmetry"]
+properties = [name.removeprefix("mean ") for name in biopsies.feature_names[:10]]
 errors = {f"mean {name}": f"{name} error" for name in properties}
 
 data = usc.UncertainData.from_frame(table, values=list(errors), errors=errors)

@@ -26,8 +26,8 @@ def rounded(value: float, spread: float, digits: int = 3) -> str:
     return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.5g}"
 
 
-def with_spread(center: float, spread: float) -> str:
-    return f"{rounded(center, spread)} +/- {rounded(spread, spread)}"
+def with_spread(center: float, spread: float, digits: int = 3) -> str:
+    return f"{rounded(center, spread, digits)} +/- {rounded(spread, spread, digits)}"
 
 
 def _cell(value: object) -> str:

@@ -34,7 +34,8 @@ def test_sorted_uneven_and_empty_partitions_give_the_in_memory_answer(frame, res
     assert (result.n_objects, result.n_unclustered) == (12_000, (labels < 0).sum())
     for own, other in zip(result.clusters, in_memory.clusters, strict=True):
         assert own.columns == other.columns
-        assert own.size == pytest.approx(len(other), abs=2)
+        assert own.size == pytest.approx(other.size, abs=0.1)
+        assert_allclose(own.spread_error, other.spread_error, rtol=1e-3)
         assert_allclose(own.center, other.center, rtol=1e-4)
 
 
@@ -44,9 +45,9 @@ def test_the_result_is_small_and_prints_and_pickles(frame, result, survey):
     copy = pickle.loads(saved)
     assert repr(copy) == repr(result)
     assert repr(copy).startswith("DaskMixtureResult(3 clusters, 12,000 objects")
-    assert f"{result.clusters[0].size:,} objects" in copy.summary()
+    assert f"{len(result.clusters[0]):,} objects" in copy.summary()
     assert "<table>" in copy._repr_html_()
-    assert copy.clusters_frame()["size"].tolist() == [c.size for c in result.clusters]
+    assert copy.clusters_frame()["size"].tolist() == [len(c) for c in result.clusters]
     assert_array_equal(copy.predict(survey), result.predict(frame).compute())
     with pytest.raises(AttributeError, match=r"result.predict\(frame\)"):
         _ = result.labels
@@ -62,7 +63,7 @@ def test_lazy_tables_match_the_in_memory_ones(frame, result, in_memory, survey):
     assert np.mean(np.abs(own.degree - other.degree) < 1e-3) > 0.999
     degrees = result.membership(frame).compute()
     assert_array_equal(degrees, result.membership(survey))
-    assert (degrees >= 0.5).sum().tolist() == [c.size for c in result.clusters]
+    assert (degrees >= 0.5).sum().tolist() == [len(c) for c in result.clusters]
 
 
 def test_min_size_counts_all_rows(survey, cut):
@@ -70,7 +71,7 @@ def test_min_size_counts_all_rows(survey, cut):
     frame = cut(survey.iloc[np.r_[:1200, 1920:12_000]], 4000)
     result = usd.subspace_clustering(frame, **COLUMNS, min_size=3200, random_state=3)
     assert len(result.clusters) == 2
-    assert min(c.size for c in result.clusters) >= 3200
+    assert min(len(c) for c in result.clusters) >= 3200
     assert result.n_unclustered == (result.predict(frame).compute() < 0).sum()
 
 

@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 
 from usc_native import UncertainData, subspace_clustering
 from usc_native._data import as_data
-from usc_native._subspace.mixture import MixtureCluster as Blob
+from usc_native._subspace.mixture import MixtureCluster
 from usc_native._subspace.result import SubspaceResult
 
 BIG = 2**62 + 1
@@ -20,12 +20,18 @@ class Given(SubspaceResult):
     _membership = _predict = None
 
 
+def blob(objects, degrees, dimensions, names, center, spread, evidence):
+    errors = np.full(len(center), 0.5)
+    arrays = map(np.array, (objects, degrees, dimensions))
+    return MixtureCluster(*arrays, names, center, spread, evidence, errors, errors, 1.5, 0.25, None)
+
+
 def result_for(data, n_clusters=2):
     """Two clusters that share row 1, among four objects."""
     names = data.feature_names
     clusters = (
-        Blob(*map(np.array, ([0, 1], [0.9, 0.6], [0])), names[:1], [1.7e9 + 12], [5.0], 30.0),
-        Blob(*map(np.array, ([1, 2], [0.8, 0.7], [0, 1])), names, [2.0, 3.0], [0.1, 0.2], 12.0),
+        blob([0, 1], [0.9, 0.6], [0], names[:1], [1.7e9 + 12], [5.0], 30.0),
+        blob([1, 2], [0.8, 0.7], [0, 1], names, [2.0, 3.0], [0.1, 0.2], 12.0),
     )
     labels = np.array([0, 1, 1, -1]) if n_clusters else np.full(4, -1)
     return Given(clusters[:n_clusters], labels, data._schema)
@@ -108,7 +114,7 @@ def test_a_row_per_cluster(make, n_clusters):
 
 def test_summaries_keep_the_digits_that_matter_and_html_keeps_names_as_text():
     result = result_for(as_data({"<i>": [1, 2, 3, 4], "b": [1, 2, 3, 4]}))
-    assert "<i>  1700000012 +/- 5" in result.summary()
+    assert "<i>     1700000012 +/- 0.5  5 +/- 0.5" in result.summary()
     for html in (result._repr_html_(), result.clusters[0]._repr_html_()):
         assert "&lt;i&gt;" in html
         assert "<i>" not in html
@@ -138,7 +144,7 @@ def test_a_result_without_clusters_says_what_to_do():
     assert "k_means" not in repr(result_for(as_data(np.ones((4, 2)))))
 
 
-def test_a_spread_of_zero_is_put_in_words():
-    cluster = Blob(*map(np.array, ([0], [1.0], [0])), ("x0",), [2.5], [0.0], 9.0)
+def test_a_spread_of_zero_is_a_limit():
+    cluster = blob([0], [1.0], [0], ("x0",), [2.5], [0.0], 9.0)
     result = Given((cluster,), np.array([0]), as_data([[2.5]])._schema)
-    assert result.summary().endswith("x0  2.5 (no scatter beyond any errors)")
+    assert result.summary().endswith("2.5 +/- 0.5  below 0.5")

@@ -14,7 +14,7 @@ TALL = np.zeros((100_000, 1))
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (partial(usc.subspace_clustering, TALL, n_clusters=201), "n_clusters .* at most 200"),
+        (partial(usc.subspace_clustering, TALL, n_clusters=1001), "n_clusters .* at most 1,000"),
         (partial(usc.hypercube_clustering, TALL, 1, n_samples=2049), "at most 2,048"),
         (partial(usc.proclus, TALL, 1001, 1), "k must be at most 1,000"),
         (partial(usc.k_means, TALL, 10**6 + 1), "k must be at most 1,000,000"),

@@ -46,6 +46,7 @@ counts = st.sampled_from([1, 2, 3, 7])
 runs = st.fixed_dictionaries({"random_state": seeds, "n_threads": st.sampled_from([1, 1, 3])})
 shares = st.sampled_from([0.5, 1e-300, 0.1, 1.0])
 
+NO_MIXTURE = "has no measured value in|beyond the range of floats|only n_samples|too few to choose"
 EMPTY_COLUMN = "has no value in"
 TOO_WIDE = "squares cannot be compared"
 
@@ -86,8 +87,17 @@ def check_subspaces(result, data):
         assert within(cluster.objects, 0, len(data) - 1)
         assert within(cluster.dimensions, 0, data.shape[1] - 1)
         assert within(cluster.degrees, math.ulp(0), 1)
-        assert not any(np.isnan(x).any() for x in vars(cluster).values() if type(x) is not tuple)
+        assert not any(
+            np.isnan(x).any() for x in vars(cluster).values() if isinstance(x, float | np.ndarray)
+        )
     assert within(result.membership(data), 0, 1)
+
+
+def check_density(result, data):
+    assert np.isfinite(result.score_samples(data)).all()
+    denoised = result.denoise(data)
+    assert not np.isnan([denoised.mean, denoised.std]).any()
+    assert not np.isnan(result.sample(5, 0)).any()
 
 
 def check_centers(result, data):
@@ -179,6 +189,37 @@ def test_subspace_clustering(data, n_clusters, min_size, run):
     n_clusters = n_clusters and min(n_clusters, len(data))
     result = usc.subspace_clustering(data, n_clusters=n_clusters, min_size=min_size, **run)
     check_subspaces(result, data)
+    check_density(result, data)
+
+
+@given(tables(), st.sampled_from([40, 70]), runs)
+@fewer(4)
+def test_subspace_clustering_of_wide_tables(table, columns, run):
+    values, errors, rng = table
+    picked = rng.integers(values.shape[1], size=columns)
+    values = np.where(np.arange(columns) % 2, values[:, picked], rng.permutation(values[:, picked]))
+    data = usc.UncertainData.from_gaussian(values, errors[:, picked])
+    result = usc.subspace_clustering(data, **run)
+    check_subspaces(result, data)
+    check_density(result, data)
+
+
+@given(
+    datasets,
+    st.sampled_from([None, 1, 2, 5]),
+    st.sampled_from(["auto", "full", "tied", "diagonal"]),
+    st.sampled_from(["auto", 0, 0.5, 1]),
+    runs,
+)
+def test_gaussian_mixture(data, k, covariance, shrinkage, run):
+    with refusals(NO_MIXTURE):
+        result = usc.gaussian_mixture(
+            data, k, covariance=covariance, shrinkage=shrinkage, n_init=2, **run
+        )
+        check_result(result, data, len(result.weights))
+        assert result.weights.sum() == pytest.approx(1)
+        assert np.isfinite([result.bic, *result.means.ravel(), *result.covariances.ravel()]).all()
+        check_density(result, data)
 
 
 @given(
@@ -292,7 +333,7 @@ def test_estimators(data, name):
     estimator = clone(getattr(estimators, name)())
     small = {"n_clusters": 1, "n_init": 1, "average_dimensions": 1, "max_subspaces": 1000}
     estimator.set_params(**{x: small[x] for x in small.keys() & estimator.get_params().keys()})
-    with refusals(EMPTY_COLUMN, TOO_WIDE):
+    with refusals(EMPTY_COLUMN, TOO_WIDE, NO_MIXTURE):
         if name == "UncertainScaler":
             assert_array_equal(np.isnan(estimator.fit_transform(data).mean), np.isnan(data.mean))
         else:

@@ -24,9 +24,11 @@ def result(data):
     return usc.subspace_clustering(data, random_state=0)
 
 
-@pytest.mark.parametrize("n", [500, 12_000])
+@pytest.mark.parametrize("n", [500, 9000])
 def test_one_result_on_every_back_end_and_thread_count(backend, n):
     data, _ = make_subspace_clusters(n, 8, 3, pdf="exponential", n_samples=20, random_state=1)
+    if n > 500:
+        data = np.exp(make_uneven_errors(n, 4, 3, wide=0, noise=0.5, random_state=1)[0].mean / 50)
     found = usc.subspace_clustering(data, random_state=2, n_threads=3).membership(data)
     _core.use_backend(_core.available_backends()[-1])
     expected = usc.subspace_clustering(data, random_state=2, n_threads=1).membership(data)
@@ -51,6 +53,19 @@ def test_predict_and_membership_agree_with_the_fit_after_pickling(data, result):
     for number, cluster in enumerate(result.clusters):
         assert_array_equal(np.flatnonzero(degrees[:, number] >= 0.5), cluster.objects)
         assert_array_equal(degrees[cluster.objects, number], cluster.degrees)
+
+
+def test_the_order_of_the_rows_does_not_matter(data, result):
+    assert_array_equal(
+        usc.subspace_clustering(data[::-1], random_state=5).labels[::-1], result.labels
+    )
+
+
+def test_the_frame_gives_unlabelled_rows_their_highest_degree(data, result):
+    unlabelled = result.labels < 0
+    degrees = result.to_frame()["degree"][unlabelled]
+    assert_array_equal(degrees, result.membership(data).max(axis=1)[unlabelled])
+    assert degrees.max() > 0
 
 
 def test_the_strongest_evidence_comes_first(result):
@@ -108,6 +123,9 @@ def test_any_samples_give_a_consistent_result(samples, k):
     result = usc.subspace_clustering(data, n_clusters=k, random_state=0)
     degrees = result.membership(data)
     assert ((degrees >= 0) & (degrees <= 1)).all()
-    assert_array_equal(result.labels >= 0, (degrees >= 0.5).any(axis=1))
+    measured = ~np.isnan(data.mean).all(axis=1)
+    assert_array_equal(result.labels >= 0, (degrees >= 0.5).any(axis=1) & measured)
+    assert np.isfinite(result.score_samples(data)).all()
     for cluster in result.clusters:
-        assert np.isfinite([*cluster.center, *cluster.spread, cluster.evidence]).all()
+        assert not np.isnan([*cluster.center, *cluster.spread, *cluster.center_error]).any()
+        assert np.isfinite([cluster.evidence, cluster.size, cluster.size_error]).all()

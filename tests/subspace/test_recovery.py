@@ -38,6 +38,7 @@ def test_the_papers_set_up_with_decoys(pdf):
             "cluster_dimensions": 7,
             "noise": 0.4,
         },
+        {"n_objects": 400, "n_features": 200, "n_clusters": 2},
         {"spread": 7.0, "wide": 0.0},
     ],
     ids=str,
@@ -149,3 +150,65 @@ def test_repeated_rows_are_no_clusters_unless_one_stands_out():
         assert usc.subspace_clustering(noise[rows], random_state=0).clusters == ()
     (cluster,) = usc.subspace_clustering(noise[np.r_[:500, [0] * 80]], random_state=0).clusters
     assert len(cluster) == 81
+
+
+def one_factor(rng, shape):
+    return rng.normal(rng.normal(size=(shape[0], 1)), 0.7, shape)
+
+
+POPULATIONS = {
+    "wide and correlated": lambda rng: one_factor(rng, (400, 90)).cumsum(axis=1),
+    "skewed and correlated": lambda rng: np.exp(one_factor(rng, (1500, 6))),
+    "long-tailed": lambda rng: one_factor(rng, (1500, 5)) / rng.gamma(2, size=(1500, 1)) ** 0.5,
+    "correlated counts": lambda rng: rng.poisson(4 * 1.5 ** one_factor(rng, (1000, 5))),
+    "shares of a whole": lambda rng: rng.dirichlet([2, 2], 300),
+    "a square beside its root": lambda rng: rng.normal(size=(1500, 1)) ** [1, 2],
+    "flat, and larger than the sample": lambda rng: rng.random((20_000, 2)),
+}
+
+
+@pytest.mark.parametrize("name", POPULATIONS)
+def test_one_population_of_any_shape_is_no_cluster(name):
+    points = POPULATIONS[name](np.random.default_rng(10))
+    assert usc.subspace_clustering(points, random_state=0).clusters == ()
+
+
+def grouped(rng, centers, n):
+    classes = np.arange(n) % len(centers)
+    return rng.normal(np.array(centers, dtype=float)[classes]), classes
+
+
+def mapped(function, centers, n):
+    def make(rng):
+        points, classes = grouped(rng, centers, n)
+        return function(points), classes
+
+    return make
+
+
+GROUPS = {
+    "close in one column": mapped(lambda x: x, [[0], [4]], 600),
+    "whole numbers": mapped(np.rint, [[0], [25], [50]], 300),
+    "yes or no": mapped(lambda x: x > 1.3, 2.6 * np.eye(3).repeat(4, axis=1), 600),
+    "parallel and slanted": mapped(lambda x: x @ [[1, -1], [9, 9]], [[0, 0], [6, 0]], 400),
+    "skewed": mapped(lambda x: np.exp(x / 2), [[0, 0, 0], [4, 4, 0], [0, 4, 4]], 600),
+    "more columns than rows": mapped(lambda x: x, 1.5 * np.eye(3, 6).repeat(200, axis=1), 36),
+    "a grid": mapped(lambda x: x, 8 * np.indices((9, 9)).reshape(2, -1).T, 4050),
+}
+
+
+@pytest.mark.parametrize("name", GROUPS)
+def test_groups_of_any_kind_are_found(name):
+    points, classes = GROUPS[name](np.random.default_rng(11))
+    result = usc.subspace_clustering(points, random_state=0)
+    assert class_f1(classes, result) > 0.95
+    assert len(result.clusters) == classes.max() + 1
+
+
+def test_a_cluster_far_below_the_sample_is_found_and_its_field_is_none():
+    rng = np.random.default_rng(12)
+    points = one_factor(rng, (120_000, 4)) / rng.gamma(4, 0.25, (120_000, 1)) ** 0.5
+    points[:30] = rng.normal([1, 0.5, 0, 1], 0.02, (30, 4))
+    (cluster,) = usc.subspace_clustering(points, random_state=0).clusters
+    assert set(cluster.objects) >= set(range(30))
+    assert len(cluster) < 36

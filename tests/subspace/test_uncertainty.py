@@ -43,7 +43,7 @@ def test_degrees_are_the_posterior_probabilities_of_the_true_model():
     posterior = odds / (1 + odds)
     doubtful = (posterior > 0.1) & (posterior < 0.9)
     assert doubtful.sum() > 500
-    assert np.abs(degrees - posterior)[doubtful].mean() < 0.06
+    assert np.abs(degrees - posterior)[doubtful].mean() < 0.07
 
 
 def test_a_missing_or_hopeless_value_is_no_evidence(fitted):

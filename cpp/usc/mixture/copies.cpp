@@ -38,6 +38,12 @@ int compare(const Objects& objects, size_t a, size_t b) {
 
 }  // namespace
 
+Rows in_order_of_values(const Objects& objects, Rows rows) {
+    std::stable_sort(rows.begin(), rows.end(),
+                     [&](size_t a, size_t b) { return compare(objects, a, b) < 0; });
+    return rows;
+}
+
 std::pair<Rows, Vector> distinct_objects(const Objects& objects, const Rows& rows,
                                          const Vector& weights) {
     Rows places = all_rows(rows.size());

@@ -7,6 +7,8 @@
 
 namespace usc::mixture {
 
+Rows in_order_of_values(const Objects& objects, Rows rows);
+
 /// The rows that have any weight, in the order of their values, and with equal objects as one of
 /// their total weight. What is found on them depends neither on the order of the rows, nor on
 /// whether copies were written out or given as weights.

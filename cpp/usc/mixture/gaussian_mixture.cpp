@@ -187,11 +187,8 @@ Matrix memberships(const GaussianMixture& model, const Objects& objects, Run& ru
 
 Denoised denoise(const GaussianMixture& model, const Objects& objects, Run& run) {
     const size_t d = model.scales.size();
-    const bool exact =
-        objects.precise() && std::none_of(objects.mean.row(0), objects.mean.row(objects.size()),
-                                          [](double x) { return std::isnan(x); });
     Denoised all(objects.size(), d,
-                 !exact && (!model.family.diagonal || objects.densities.factors));
+                 !is_exact(objects) && (!model.family.diagonal || objects.densities.factors));
     denoise(StandardSource(objects, model.scales), objects.size(), model.mixture, true, run,
             [&](size_t i, const Component& posterior) {
                 all.set(i, posterior);

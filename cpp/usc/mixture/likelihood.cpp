@@ -10,13 +10,6 @@ namespace {
 
 constexpr double pi = 3.141592653589793;
 
-double log_normalisation(double freedom, size_t columns) {
-    const double half = 0.5 * static_cast<double>(columns);
-    if (freedom == 0) return -half * std::log(2 * pi);
-    return std::lgamma(freedom / 2 + half) - std::lgamma(freedom / 2) -
-           half * std::log(freedom * pi);
-}
-
 template <class Array>
 void grow(Array& array, size_t size) {
     if (array.size() < size) array.resize(size);
@@ -33,6 +26,13 @@ size_t scratch_size(const Block& block, bool diagonal) {
 }  // namespace
 
 const simd::MixtureKernels& kernels() { return simd::kernels<simd::MixtureKernels>(); }
+
+double log_normalisation(double freedom, size_t columns) {
+    const double half = 0.5 * static_cast<double>(columns);
+    if (freedom == 0) return -half * std::log(2 * pi);
+    return std::lgamma(freedom / 2 + half) - std::lgamma(freedom / 2) -
+           half * std::log(freedom * pi);
+}
 
 Density::Density(const Mixture& mixture, const Matrix& shared_errors) : mixture_(mixture) {
     prepared_.reserve(mixture.size());

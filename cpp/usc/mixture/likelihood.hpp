@@ -10,6 +10,9 @@ namespace usc::mixture {
 
 const simd::MixtureKernels& kernels();
 
+/// The log density at its center of a standard Gaussian, or of Student's t if `freedom` is above 0.
+double log_normalisation(double freedom, size_t columns);
+
 /// A mixture, with all that does not depend on the object worked out. It refers to the mixture.
 class Density {
   public:

@@ -55,6 +55,21 @@ Component expected_moments(const Component& component, const ComponentSums& sums
     return moments;
 }
 
+Component as_observed(Component component, const ComponentSums& sums) {
+    if (sums.pull.empty() || !(sums.count > least_count)) return component;
+    const Matrix inverse = Cholesky(component.covariance).inverse();
+    for (size_t j = 0; j < inverse.columns; ++j) {
+        // The precisions' mean, weighted by themselves, which missing values and huge errors do not
+        // sway.
+        const double exact = diagonal(inverse, j);
+        const double usual = (sums.squared_precision[j] + sums.exact_count * exact * exact) /
+                             (diagonal(sums.precision, j) + sums.exact_count * exact);
+        if (usual > 1e-20)
+            diagonal(component.covariance, j) += std::max(1 / usual - 1 / exact, 0.0);
+    }
+    return component;
+}
+
 Scoring::Scoring(const Matrix& covariance, const ComponentSums& sums, double prior,
                  double most_gain) {
     if (sums.pull.empty() || most_gain <= 1 || !(sums.count > least_count)) return;

@@ -8,6 +8,9 @@ namespace usc::mixture {
 /// true values are expected to have. Its weight is their count.
 Component expected_moments(const Component& component, const ComponentSums& sums);
 
+/// A component with its objects' usual errors added.
+Component as_observed(Component component, const ComponentSums& sums);
+
 /// Lengthens a step of EM to about that of Fisher scoring. EM crawls where a covariance lies far
 /// below the errors, since each object then holds only a small part of the information that its
 /// true value would. The fixed points stay the same.

@@ -111,6 +111,11 @@ void denoise(const Source& source, size_t count, const Mixture& mixture, bool wi
         });
 }
 
+bool is_exact(const Objects& objects) {
+    return objects.precise() && std::none_of(objects.mean.row(0), objects.mean.row(objects.size()),
+                                             [](double x) { return std::isnan(x); });
+}
+
 Denoised::Denoised(size_t count, size_t columns, bool correlated)
     : mean(count, columns),
       std(count, columns),
@@ -143,7 +148,7 @@ Matrix draw_values(const Mixture& mixture, size_t count, Run& run) {
     Matrix values(count, d);
     parallel_blocks(run, count, block_size(d * d + 64), [&](size_t begin, size_t end, size_t) {
         Random random(run.seed(), begin);
-        Vector z(d);
+        Vector z(d), chi;
         for (size_t i = begin; i < end; ++i) {
             const auto c =
                 static_cast<size_t>(std::upper_bound(cumulative.begin(), cumulative.end() - 1,
@@ -151,7 +156,13 @@ Matrix draw_values(const Mixture& mixture, size_t count, Run& run) {
                                     cumulative.begin());
             random.normals(z.data(), d);
             const Vector offset = product(roots[c].factor(), z);
-            for (size_t j = 0; j < d; ++j) values(i, j) = mixture[c].mean[j] + offset[j];
+            chi.resize(static_cast<size_t>(mixture[c].freedom));
+            random.normals(chi.data(), chi.size());
+            const double tail =
+                chi.empty()
+                    ? 1
+                    : std::sqrt(mixture[c].freedom / dot(chi.data(), chi.data(), chi.size()));
+            for (size_t j = 0; j < d; ++j) values(i, j) = mixture[c].mean[j] + tail * offset[j];
         }
     });
     return values;

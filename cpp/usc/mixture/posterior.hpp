@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "usc/data/objects.hpp"
 #include "usc/mixture/likelihood.hpp"
 
 namespace usc::mixture {
@@ -30,6 +31,9 @@ Component true_value(const Component& component, const double* values, const Mat
 void denoise(const Source& source, size_t count, const Mixture& mixture, bool with_covariance,
              Run& run, const std::function<void(size_t, const Component&)>& use);
 
+/// Whether every value is there and has no error.
+bool is_exact(const Objects& objects);
+
 /// Gaussians for objects' true values, in the form that users' errors have.
 struct Denoised {
     Matrix mean, std;
@@ -39,7 +43,7 @@ struct Denoised {
     void set(size_t object, const Component& posterior);
 };
 
-/// Draws true values, a row each. Gaussian components only.
+/// Draws true values, a row each. Degrees of freedom must be whole numbers.
 Matrix draw_values(const Mixture& mixture, size_t count, Run& run);
 
 }  // namespace usc::mixture

@@ -74,8 +74,10 @@ Scale measure_scale(const Vector& sorted, double common_error) {
         if (trimmed == 0) break;
     }
     scale.unit = std::max(scale.unit, common_error / hopeless);
+    // A constant column.
     if (scale.unit < 1e-300)
-        scale.unit = std::abs(scale.center) < 1e-300 ? 1 : std::abs(scale.center);
+        scale.unit = std::abs(scale.center) < 1e-290 ? 1 : 1e-6 * std::abs(scale.center);
+    scale.log_unit = std::log(scale.unit);
     scale.common_variance = std::pow(common_error / scale.unit, 2);
     measure_ties(sorted, scale);
     return scale;

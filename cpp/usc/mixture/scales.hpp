@@ -11,6 +11,7 @@ namespace usc::mixture {
 struct Scale {
     double center = 0;
     double unit = 1;
+    double log_unit = 0;
     /// The rest are in those units. This is the step of the lattice on which counts, flags and
     /// rounded values lie, or 0.
     double step = 0;

@@ -110,7 +110,7 @@ class Search {
     // is fitted regardless.
     bool supports(Family family, size_t k) const {
         const size_t needed = family.diagonal ? 2 * k : family.tied ? k + d_ : k * (d_ + 1);
-        return k <= std::min(most_components, all_.objects.size()) &&
+        return k <= std::min(most_by_bic, all_.objects.size()) &&
                static_cast<double>(needed) <= all_.table.total_weight;
     }
 
@@ -118,7 +118,7 @@ class Search {
         return family.parameters(k, d_) * std::log(std::max(all_.table.total_weight, 2.0)) / 2;
     }
 
-    Candidate fitted(const Sample& sample, Mixture start, Family family,
+    Candidate fitted(const Subsample& sample, Mixture start, Family family,
                      const Stopping& stopping) const {
         const size_t k = start.size();
         family.impose(start);
@@ -166,7 +166,7 @@ class Search {
     std::vector<Candidate> sweep() {
         std::vector<Candidate> leaders = first_tries(1);
         std::vector<size_t> failures(leaders.size());
-        for (size_t k = 2; k <= most_components; k += std::max<size_t>(1, k / 3)) {
+        for (size_t k = 2; k <= most_by_bic; k += std::max<size_t>(1, k / 3)) {
             for (size_t f = 0; f < leaders.size(); ++f) {
                 const Family family = leaders[f].family;
                 if (failures[f] >= patience || !supports(family, k)) continue;
@@ -196,7 +196,7 @@ class Search {
                 weights.push_back(shares(i, c) * all_.weights[i]);
             }
             if (rows.size() < 2) return;
-            const Sample own(source_, points_, std::move(rows), std::move(weights), run_);
+            const Subsample own(source_, points_, std::move(rows), std::move(weights), run_);
             Component parent = now.fit.mixture[c];
             const double weight = std::exchange(parent.weight, 1);
             const double before =
@@ -247,9 +247,8 @@ class Search {
         };
         for (size_t c = 0; c < k; ++c) {
             const ComponentSums& sums = now.fit.sums.components[c];
+            observed[c] = as_observed(std::move(observed[c]), sums);
             observed[c].weight = sums.count + 1e-9;
-            if (sums.exact_count < sums.count / 2)
-                observed[c].covariance = Cholesky(scaled(sums.precision, 1 / sums.count)).inverse();
             spreads.push_back(spread(observed[c]));
         }
         std::vector<Merge> all;
@@ -339,7 +338,7 @@ class Search {
     const size_t d_;
     Random random_{run_.seed()};
     const Matrix points_;
-    const Sample all_;
+    const Subsample all_;
     std::map<size_t, double> bic_;
 };
 

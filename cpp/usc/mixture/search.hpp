@@ -18,7 +18,7 @@ struct Family {
 };
 
 /// Without a given number, no more components are tried.
-constexpr size_t most_components = 200;
+constexpr size_t most_by_bic = 200;
 
 struct SearchOptions {
     std::optional<size_t> components;  ///< By BIC if not given.

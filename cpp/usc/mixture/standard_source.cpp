@@ -51,7 +51,6 @@ void add_density_shape(const Objects& objects, size_t object, size_t column, dou
 
 StandardSource::StandardSource(const Objects& objects, std::vector<Scale> scales)
     : objects_(objects), scales_(std::move(scales)), gaussian_(objects.gaussian()) {
-    for (const Scale& scale : scales_) log_units_.push_back(std::log(scale.unit));
     if (!gaussian_ || objects.size() == 0 || !all_errors_equal(objects)) return;
     Pdf first;
     read_errors(0, first);
@@ -63,7 +62,7 @@ void StandardSource::read(size_t object, Pdf& pdf) const {
     const size_t d = columns();
     const double* mean = objects_.mean.row(object);
     double jacobian = 0;
-    for (size_t j = 0; j < d; ++j) jacobian -= mean[j] == mean[j] ? log_units_[j] : 0;
+    for (size_t j = 0; j < d; ++j) jacobian -= mean[j] == mean[j] ? scales_[j].log_unit : 0;
     pdf.errors = Errors::shared;
     pdf.log_weights.assign(1, jacobian);
     if (objects_.discrete() && objects_.atoms.count(object) > 1) return read_atoms(object, pdf);

@@ -20,7 +20,6 @@ class StandardSource : public Source {
 
     const Objects& objects_;
     std::vector<Scale> scales_;
-    Vector log_units_;
     bool gaussian_;
     bool shared_ = false;
     Matrix shared_errors_;

@@ -36,8 +36,8 @@ Matrix rows_of(const Matrix& points, const Rows& rows) {
 
 }  // namespace
 
-Sample::Sample(const Source& source, const Matrix& all_points, Rows some, Vector their_weights,
-               Run& run)
+Subsample::Subsample(const Source& source, const Matrix& all_points, Rows some,
+                     Vector their_weights, Run& run)
     : objects(std::move(some)),
       weights(std::move(their_weights)),
       points(rows_of(all_points, objects)),
@@ -62,7 +62,7 @@ Mixture moments_by_label(const Matrix& points, const Vector& weights,
     return groups;
 }
 
-Mixture starting_mixture(const Sample& sample, size_t k, bool diagonal, size_t number,
+Mixture starting_mixture(const Subsample& sample, size_t k, bool diagonal, size_t number,
                          Random random, Run& run) {
     const size_t d = sample.points.columns;
     const Rows rows = random.subset(sample.points.rows, std::max(least_rows, rows_per_center * k));

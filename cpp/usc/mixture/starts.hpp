@@ -6,9 +6,10 @@
 namespace usc::mixture {
 
 /// Weighted objects, laid out for EM and with a point each for partitioning.
-struct Sample {
+struct Subsample {
     /// `all_points` has a row for every object of the source.
-    Sample(const Source& source, const Matrix& all_points, Rows objects, Vector weights, Run& run);
+    Subsample(const Source& source, const Matrix& all_points, Rows objects, Vector weights,
+              Run& run);
 
     Rows objects;
     Vector weights;
@@ -22,7 +23,7 @@ Mixture moments_by_label(const Matrix& points, const Vector& weights,
 
 /// A start for EM, from a partition of the points. Successive numbers see the points in different
 /// metrics, as each finds groups that the others miss.
-Mixture starting_mixture(const Sample& sample, size_t k, bool diagonal, size_t number,
+Mixture starting_mixture(const Subsample& sample, size_t k, bool diagonal, size_t number,
                          Random random, Run& run);
 
 }  // namespace usc::mixture

@@ -47,8 +47,8 @@ Eigensystem symmetric_eigensystem(Matrix matrix) {
                 rotated = true;
                 const double theta = (matrix(q, q) - matrix(p, p)) / (2 * matrix(p, q));
                 const double tangent =
-                    std::copysign(1.0, theta) / (std::abs(theta) + std::hypot(theta, 1.0));
-                const double cosine = 1 / std::hypot(tangent, 1.0), sine = tangent * cosine;
+                    std::copysign(1.0, theta) / (std::abs(theta) + std::sqrt(theta * theta + 1));
+                const double cosine = 1 / std::sqrt(tangent * tangent + 1), sine = tangent * cosine;
                 for (size_t l = 0; l < size; ++l) rotate(matrix(l, p), matrix(l, q), cosine, sine);
                 for (size_t l = 0; l < size; ++l) {
                     rotate(matrix(p, l), matrix(q, l), cosine, sine);

@@ -68,7 +68,7 @@ class GaussianMixtureResult(Frozen, DensityMethods):
     @property
     def spreads(self) -> Floats:
         """The (k, d) standard deviations of the true values."""
-        return np.sqrt(np.einsum("cjj->cj", self.covariances))
+        return np.asarray(np.sqrt(np.einsum("cjj->cj", self.covariances)))
 
     @property
     def sizes(self) -> Ints:
@@ -84,7 +84,7 @@ class GaussianMixtureResult(Frozen, DensityMethods):
         return self._membership(self._new(data))
 
     def to_frame(self) -> Any:
-        """A frame with a row per object: its ids, its `label`, and that one's probability, `degree`."""
+        """A frame with a row per object: its ids, its `label`, and its `degree` in that."""
         return object_table(self._schema, {"label": self.labels, "degree": self._degrees})
 
     def _numbers(self) -> dict[str, Any]:
@@ -96,7 +96,8 @@ class GaussianMixtureResult(Frozen, DensityMethods):
 
     def components_frame(self) -> Any:
         """A frame with a row per component: its weight, size, and ``x_mean`` and ``x_spread``."""
-        columns, column_units, spreads = self._numbers(), {}, self.spreads
+        columns, spreads = self._numbers(), self.spreads
+        column_units: dict[str, units.Unit] = {}
         for j, name in enumerate(self._schema.feature_names):
             unit = self._schema.column_units[j]
             columns |= {f"{name}_mean": self.means[:, j], f"{name}_spread": spreads[:, j]}
@@ -166,7 +167,7 @@ def fitted_fields(
         options.n_components is options.init is None
         and len(weights) >= _core.mixture.most_components
     ):
-        message = f"BIC still fell at {len(weights)} components, the most that are tried; give n_components"
+        message = f"BIC still fell at the limit of {len(weights)} components; give n_components"
         warnings.warn(message, RuntimeWarning, stacklevel=3)
     diagonal, tied = model.family()
     n_parameters = int(model.parameter_count())

@@ -11,16 +11,10 @@ import numpy as np
 from .._data import DataLike, Schema, UncertainData, as_data, units
 from .._frozen import Frozen
 from .._tables import object_table, table
-from .._text import Overview, counted, listing, rounded, with_spread
+from .._text import Overview, counted, listing
 from .._types import Floats, Ints
 
 _SHOWN_CLUSTERS = 20
-
-
-def _extent(center: float, spread: float, unit: units.Unit) -> str:
-    if spread == 0:
-        return f"{rounded(center, spread)}{units.suffix(unit)} (no scatter beyond any errors)"
-    return with_spread(center, spread) + units.suffix(unit)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,9 +42,13 @@ class SubspaceCluster(Frozen):
         """Further numbers for the tables that have a row per cluster."""
         return {}
 
-    def _extents(self) -> dict[str, tuple[float, float]]:
-        """The center and spread in each relevant column, if this kind of cluster has them."""
+    def _by_column(self) -> dict[str, Floats]:
+        """Numbers with an entry for each of `columns`, if this kind of cluster has any."""
         return {}
+
+    def _details(self, number: int, column_units: dict[str, units.Unit]) -> str:
+        """What a summary says of this cluster, beyond its row in the table."""
+        return ""
 
     def __len__(self) -> int:
         return len(self.objects)
@@ -96,14 +94,18 @@ class SubspaceResult(Frozen, ABC, Generic[Cluster]):
     def to_frame(self) -> Any:
         """A frame with a row per object: its ids, its `label`, and its `degree` in that cluster.
 
-        An object in no cluster has the label -1 and the degree 0. The frame is of the library that
-        the data came from, and has the data's index if that is pandas.
+        An object in no cluster has the label -1, and its highest degree in any cluster where the
+        method knows one. The frame is of the library that the data came from, and has the data's
+        index if that is pandas.
         """
+        return object_table(self._schema, {"label": self.labels, "degree": self._own_degrees()})
+
+    def _own_degrees(self) -> Floats:
         degree = np.zeros(len(self.labels))
         for label, cluster in enumerate(self.clusters):
             own = self.labels[cluster.objects] == label
             degree[cluster.objects[own]] = cluster.degrees[own]
-        return object_table(self._schema, {"label": self.labels, "degree": degree})
+        return degree
 
     def _numbers(self, count: int) -> dict[str, Any]:
         """The numeric columns of a table of the first clusters."""
@@ -118,18 +120,27 @@ class SubspaceResult(Frozen, ABC, Generic[Cluster]):
     def clusters_frame(self) -> Any:
         """A frame with a row per cluster: its number, size, scores and relevant columns.
 
-        Where clusters have centers, ``x_center`` and ``x_spread`` follow for each column ``x`` that
-        is relevant to any of them, with NaN for the others.
+        Where clusters have centers, ``x_center``, ``x_spread``, ``x_center_error`` and
+        ``x_spread_error`` follow for each column ``x`` that is relevant to any of them, with NaN
+        for the others.
         """
         columns = self._numbers(len(self.clusters))
         columns["columns"] = np.array([", ".join(c.columns) for c in self.clusters], dtype=object)
-        extents = [cluster._extents() for cluster in self.clusters]
+        by_figure: dict[str, Floats] = {}
+        shape = self._schema.n_features, len(self.clusters)
+        for number, cluster in enumerate(self.clusters):
+            for figure, values in cluster._by_column().items():
+                if figure not in by_figure:
+                    by_figure[figure] = np.full(shape, np.nan)
+                by_figure[figure][cluster.dimensions, number] = values
         own: dict[str, units.Unit] = {}
-        for name, unit in self._units().items():
-            if any(name in extent for extent in extents):
-                pairs = np.array([extent.get(name, (np.nan, np.nan)) for extent in extents])
-                columns[f"{name}_center"], columns[f"{name}_spread"] = pairs.T
-                own |= {f"{name}_center": unit, f"{name}_spread": units.of_differences(unit)}
+        for j, (name, unit) in enumerate(self._units().items()):
+            for figure, cells in by_figure.items():
+                if not np.isnan(cells[j]).all():
+                    columns[f"{name}_{figure}"] = cells[j]
+                    own[f"{name}_{figure}"] = (
+                        unit if figure == "center" else units.of_differences(unit)
+                    )
         return table(self._schema, columns, own)
 
     def _units(self) -> dict[str, units.Unit]:
@@ -149,16 +160,10 @@ class SubspaceResult(Frozen, ABC, Generic[Cluster]):
         return Overview(self._heading(), columns, notes if self.clusters else [self._if_empty])
 
     def summary(self) -> str:
-        """A table of all clusters, then the center and spread of each that has them."""
-        parts, own = [self._overview(len(self.clusters)).text()], self._units()
-        for label, cluster in enumerate(self.clusters):
-            if extents := cluster._extents():
-                width = max(map(len, extents))
-                lines = [f"  {x:<{width}}  {_extent(*pair, own[x])}" for x, pair in extents.items()]
-                parts.append(
-                    "\n".join([f"cluster {label}: {counted(len(cluster), 'object')}", *lines])
-                )
-        return "\n\n".join(parts)
+        """A table of all clusters, then their centers and spreads, if they have any."""
+        own = self._units()
+        details = [cluster._details(number, own) for number, cluster in enumerate(self.clusters)]
+        return "\n\n".join(filter(None, [self._overview(len(self.clusters)).text(), *details]))
 
     def __repr__(self) -> str:
         return self._overview(_SHOWN_CLUSTERS).text()

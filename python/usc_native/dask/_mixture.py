@@ -99,7 +99,7 @@ def gaussian_mixture(
         fields = fitted_fields(fit, bics, options, total, sample._schema)
         sizes = catalogue.total(partial(_sizes, fit[0], len(fields["weights"])))
         catalogue.finish()
-    return DaskGaussianMixtureResult(  # type: ignore[call-arg]
+    return DaskGaussianMixtureResult(
         **fields,
         _n_threads=n_threads,
         n_objects=len(catalogue),

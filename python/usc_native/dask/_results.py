@@ -99,19 +99,14 @@ class DaskGaussianMixtureResult(_LazyMethods, GaussianMixtureResult):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DaskCluster(MixtureCluster):
-    """A `MixtureCluster` that knows how many members it has, but not which.
-
-    Attributes
-    ----------
-    size : int
-    """
+    """A `MixtureCluster` whose length is its number of members, but which does not hold them."""
 
     objects: ClassVar[Any] = _NotHeld("membership")  # type: ignore[misc]
     degrees: ClassVar[Any] = _NotHeld("membership")  # type: ignore[misc]
-    size: int
+    _members: int
 
     def __len__(self) -> int:
-        return self.size
+        return self._members
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -125,6 +120,7 @@ class DaskMixtureResult(_LazyMethods, MixtureResult):
     """
 
     labels: ClassVar[Any] = _NotHeld("predict")  # type: ignore[misc]
+    _degrees: ClassVar[Any] = None  # type: ignore[misc]
     n_objects: int
     n_unclustered: int
     _reader: Reader

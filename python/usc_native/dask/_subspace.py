@@ -12,22 +12,29 @@ from .._data.pairing import ErrorRule
 from .._data.uncertain_data import Columns
 from .._progress import progress_callback
 from .._run import running
-from .._subspace.mixture import checked_options, descriptions, warn_if_fewer
+from .._subspace.mixture import checked_options, named, warn_of_limits
 from .._types import Floats, Ints, Progress, RandomState
 from ._catalogue import Catalogue
 from ._reader import Block, DaskFrame, Keywords, Reader
 from ._results import DaskCluster, DaskMixtureResult
 
+# Small clusters are looked for among so many numbers, which this process holds.
+_SAMPLE_CELLS = 1 << 23
 
-def _sums(model: _core.subspace.Model, block: Block) -> Floats:
+
+def _sums(model: _core.subspace.Model, block: Block) -> _core.mixture.Sums:
     return model.sums(block.data._objects, _core.Run(threads=1))
 
 
-def _counts(model: _core.subspace.Model, block: Block) -> tuple[Ints, int]:
-    """The size of each cluster, and the number of rows in none."""
-    labels, members = model.assign(block.data._objects, _core.Run(threads=1))
-    sizes = np.array([len(objects) for objects, _ in members], dtype=np.int64)
-    return sizes, int(np.count_nonzero(labels < 0))
+def _counts(model: _core.subspace.Model, block: Block) -> tuple[Ints, Floats, int]:
+    """Each cluster's number of members and expected size, and the number of rows in none."""
+    labels, _, candidates = model.assign(block.data._objects, _core.Run(threads=1))
+    members = [
+        np.count_nonzero(degrees >= _core.subspace.member_degree) for _, degrees in candidates
+    ]
+    presence = block.data.probability
+    sizes = [degrees @ presence[objects] for objects, degrees in candidates]
+    return np.array(members, dtype=np.int64), np.array(sizes), int(np.count_nonzero(labels < 0))
 
 
 def subspace_clustering(
@@ -44,8 +51,8 @@ def subspace_clustering(
 ) -> DaskMixtureResult:
     """Find the groups of rows that agree in some columns, and which columns those are.
 
-    This is `usc_native.subspace_clustering`: given the same seed, it searches the same sample and
-    refines by the same sums. It reads the frame five times.
+    This is `usc_native.subspace_clustering` on a sample of 2**23 values, or on all if there are
+    fewer, refined by sums over all rows. It reads the frame five times at most.
 
     Parameters
     ----------
@@ -82,23 +89,31 @@ def subspace_clustering(
         catalogue = Catalogue(frame, reader, report)
         n = len(catalogue)
         n_clusters, min_size = checked_options(n_clusters, min_size, n)
-        size = _core.subspace.search_size(n, len(reader.layout.values), min_size)
+        d = len(reader.layout.values)
+        size = max(_SAMPLE_CELLS // (d * d if reader.layout.correlated else d), 1024)
         sample = catalogue.survey(size, run.seed, stacklevel=4)
-        model = _core.subspace.discover(sample._objects, n, n_clusters, min_size, run)
-        for _ in range(_core.subspace.refinement_passes if size < n else 0):
+        # In the sample, a cluster has only its share of the members.
+        least = min_size and max(1, min_size * len(sample) // n)
+        model = _core.subspace.discover(sample._objects, n_clusters, least, run)
+        for _ in range(
+            _core.subspace.refinement_passes
+            if n > _core.subspace.search_size(n, d, min_size)
+            else 0
+        ):
             model = model.refined(catalogue.total(partial(_sums, model)))
-        sizes, unclustered = catalogue.total(partial(_counts, model))
-        model = model.without_small(sizes.tolist(), min_size or 1)
-        found = descriptions(model, sample._schema)
-        if len(found) < len(sizes):
-            sizes, unclustered = catalogue.total(partial(_counts, model))
+        members, sizes, unclustered = catalogue.total(partial(_counts, model))
+        if (members < (min_size or 1)).any():
+            model = model.without_small(members.tolist(), min_size or 1)
+            members, sizes, unclustered = catalogue.total(partial(_counts, model))
+        found = model.describe(sample._objects, run)
         catalogue.finish()
-    warn_if_fewer(n_clusters, len(found))
+    warn_of_limits(model, n_clusters, len(found))
+    clusters = []
+    for own, count, size in zip(found, members.tolist(), sizes.tolist(), strict=True):
+        own |= {"size": size, "size_error": own["size_error"] * (n / len(sample)) ** 0.5}
+        clusters.append(DaskCluster(**named(own, sample._schema), _members=count))
     return DaskMixtureResult(  # type: ignore[call-arg]
-        clusters=tuple(
-            DaskCluster(*own, size)  # type: ignore[call-arg,arg-type]
-            for own, size in zip(found, sizes.tolist(), strict=True)
-        ),
+        clusters=tuple(clusters),
         _schema=sample._schema,
         _model=model,
         _n_threads=n_threads,

@@ -4,7 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "usc/simd/boxes.hpp"
+#include "usc/simd/dispatch.hpp"
 #include "usc/support/parallel_items.hpp"
+#include "usc/support/sort.hpp"
 
 namespace usc::subspace {
 namespace {
@@ -26,40 +29,27 @@ struct RankedColumn {
     std::vector<std::int8_t> bin_of_row;  // -1 where the value says too little.
 
     RankedColumn() = default;
-    RankedColumn(const Cells& cells, size_t j, Random random)
-        : words(divide_up(cells.size(), 64)),
-          rows_below((bins + 1) * words),
-          bin_of_row(cells.size(), -1) {
-        const ColumnScale& scale = cells.scale(j);
-        if (scale.echo) return;
-        std::vector<Sighting> sightings = sorted_sightings(cells.column(j));
-        const float vague = std::max(0.1f, 9 * scale.common_variance);
-        sightings.erase(
-            std::remove_if(sightings.begin(), sightings.end(),
-                           [&](const Sighting& s) {
-                               return s.variance > vague || s.weight < 0.15f ||
-                                      (scale.vague_odds < 1 &&
-                                       cells.variance(j)[s.row] > scale.vague_variance());
-                           }),
-            sightings.end());
-        std::vector<float> weight_seen(cells.size());
-        size_t bin = 0;
-        for (size_t rank = 0; rank < sightings.size(); ++rank) {
-            const Sighting& sighting = sightings[rank];
-            if (rank == 0 || sighting.value != sightings[rank - 1].value)
-                bin = rank * bins / sightings.size();
-            rows_below[(bin + 1) * words + sighting.row / 64] ^= std::uint64_t{1}
-                                                                 << (sighting.row % 64);
+    RankedColumn(const double* values, size_t count)
+        : words(divide_up(count, 64)), rows_below((bins + 1) * words), bin_of_row(count, -1) {
+        Vector sorted;
+        sorted.reserve(count);
+        std::copy_if(values, values + count, std::back_inserter(sorted),
+                     [](double x) { return x == x; });
+        if (sorted.empty()) return;
+        sort_numbers(sorted);
+        for (size_t b = 0; b <= bins; ++b)
+            edge[b] = static_cast<float>(sorted[b * (sorted.size() - 1) / bins]);
+        for (size_t row = 0; row < count; ++row) {
+            if (std::isnan(values[row])) continue;
+            size_t bin = 0;
+            for (size_t step = bins / 2; step > 0; step /= 2)
+                bin += edge[bin + step] < static_cast<float>(values[row]) ? step : 0;
+            rows_below[(bin + 1) * words + row / 64] ^= std::uint64_t{1} << (row % 64);
             ++count_below[bin + 1];
-            // As a medoid, a row stands at one of its modes.
-            weight_seen[sighting.row] += sighting.weight;
-            if (random.uniform() * weight_seen[sighting.row] < sighting.weight)
-                bin_of_row[sighting.row] = static_cast<std::int8_t>(bin);
+            bin_of_row[row] = static_cast<std::int8_t>(bin);
         }
         for (size_t w = words; w < rows_below.size(); ++w) rows_below[w] ^= rows_below[w - words];
         std::partial_sum(count_below, count_below + bins + 1, count_below);
-        for (size_t b = 0; b <= bins && !sightings.empty(); ++b)
-            edge[b] = sightings[b * (sightings.size() - 1) / bins].value;
     }
 
     static std::pair<int, int> window(int bin, int reach) {
@@ -73,11 +63,6 @@ struct RankedColumn {
         return (edge[far_high] - edge[far_low]) / static_cast<float>(far_high - far_low) *
                static_cast<float>(high - low) / (edge[high] - edge[low] + 1e-9f);
     }
-};
-
-struct Box {
-    double quality = 0;
-    Bits rows;
 };
 
 class BoxSearch {
@@ -140,7 +125,8 @@ class BoxSearch {
     // The side that keeps the most of `count` rows beyond its fair share. The medoid does not
     // count.
     Side best_side(double count, size_t except) {
-        kernels().count_common(inside_.data(), words_, near_.data(), padded_, common_.data());
+        simd::kernels<simd::BoxKernels>().count_common(inside_.data(), words_, near_.data(),
+                                                       padded_, common_.data());
         Side best;
         for (size_t j = 0; j < columns_.size(); ++j) {
             const double kept = static_cast<double>(static_cast<std::int64_t>(common_[j])) - 1,
@@ -158,19 +144,27 @@ class BoxSearch {
         const double side_cost = std::log(static_cast<double>(columns_.size()));
         double expected = rows_ * shares_[first];
         Box best;
+        Rows chosen{first};
+        Bits best_rows;
         for (size_t sides = 2; sides <= max_sides && side.count >= 4 && side.surprise > 0;
              ++sides) {
             expected *= shares_[side.column];
             shares_[side.column] = 1;
+            chosen.push_back(side.column);
             for (size_t w = 0; w < words_; ++w) inside_[w] &= near_[w * padded_ + side.column];
             const double quality = side.count * std::log(side.count / expected) - side.count +
                                    expected - side_cost * static_cast<double>(sides);
             if (quality > best.quality) {
-                best = {quality, inside_};
+                best = {quality, chosen, {}};
+                best_rows = inside_;
             } else if (sides > 3) {
                 break;
             }
             side = best_side(side.count, first);
+        }
+        for (size_t w = 0; w < best_rows.size(); ++w) {
+            for (std::uint64_t word = best_rows[w]; word; word &= word - 1)
+                best.rows.push_back(64 * w + static_cast<size_t>(__builtin_ctzll(word)));
         }
         return best;
     }
@@ -185,35 +179,27 @@ class BoxSearch {
 
 }  // namespace
 
-std::vector<Rows> propose_boxes(const Cells& cells, size_t medoids, Random& random, Run& run) {
-    std::vector<RankedColumn> columns(cells.columns());
-    const std::uint64_t seed = random.bits();
-    parallel_items(run, columns.size(), 16 * cells.size(),
-                   [&](size_t j) { columns[j] = RankedColumn(cells, j, Random(seed, j)); });
-    const std::vector<size_t> chosen = random.subset(cells.size(), medoids);
+std::vector<Box> propose_boxes(const Matrix& values, size_t medoids, Random random, Run& run) {
+    const size_t rows = values.columns;
+    std::vector<RankedColumn> columns(values.rows);
+    parallel_items(run, columns.size(), 16 * rows,
+                   [&](size_t j) { columns[j] = RankedColumn(values.row(j), rows); });
+    const Rows chosen = random.subset(rows, medoids);
     std::vector<Box> boxes(chosen.size());
-    parallel_blocks(run, chosen.size(), 32, [&](size_t first, size_t last, size_t) {
-        BoxSearch search(columns, cells.size());
-        for (size_t m = first; m < last; ++m) {
-            for (const int reach : reaches) {
-                Box box = search.around(chosen[m], reach);
-                if (box.quality > boxes[m].quality) boxes[m] = std::move(box);
-            }
-        }
-    });
+    parallel_blocks(run, chosen.size(), block_size(values.values.size() / 4),
+                    [&](size_t first, size_t last, size_t) {
+                        BoxSearch search(columns, rows);
+                        for (size_t m = first; m < last; ++m) {
+                            for (const int reach : reaches) {
+                                Box box = search.around(chosen[m], reach);
+                                if (box.quality > boxes[m].quality) boxes[m] = std::move(box);
+                            }
+                        }
+                    });
     std::stable_sort(boxes.begin(), boxes.end(),
                      [](const Box& a, const Box& b) { return a.quality > b.quality; });
-    std::vector<Rows> proposals;
-    for (const Box& box : boxes) {
-        if (box.rows.empty()) break;
-        Rows& rows = proposals.emplace_back();
-        for (size_t w = 0; w < box.rows.size(); ++w) {
-            for (std::uint64_t word = box.rows[w]; word; word &= word - 1)
-                rows.push_back(static_cast<std::uint32_t>(
-                    64 * w + static_cast<size_t>(__builtin_ctzll(word))));
-        }
-    }
-    return proposals;
+    while (!boxes.empty() && boxes.back().rows.empty()) boxes.pop_back();
+    return boxes;
 }
 
 }  // namespace usc::subspace

@@ -2,69 +2,81 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+
+#include "usc/mixture/maximization.hpp"
 
 namespace usc::subspace {
 namespace {
 
-double median(std::vector<double>& values) {
-    const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-    std::nth_element(values.begin(), middle, values.end());
-    return *middle;
-}
-
-// Means that agree far better than their wide pdfs do not make a cluster: the objects themselves
-// may be anywhere.
-bool only_the_means_agree(const ColumnFit& fit, size_t j, const Rows& rows, const Cells& cells) {
-    const ColumnScale& scale = cells.scale(j);
-    std::vector<double> errors, misses;
-    for (size_t i = 0; i < rows.size(); i += divide_up(rows.size(), 128)) {
-        const double error = cells.objects().std(cells.object(rows[i]), j) / scale.unit;
-        if (std::isnan(error)) continue;
-        errors.push_back(error);
-        misses.push_back(std::abs(cells.mean(j)[rows[i]] - fit.center) / (error + 1e-12));
-    }
-    // With true error bars, the median miss is at least 0.67.
-    if (errors.empty() || median(misses) > 0.42) return false;
-    const double error = median(errors), range = std::sqrt(12 * scale.full_variance);
-    // Errors count as wide sooner where the column has much better ones.
-    return error > (error * error > 4 * scale.common_variance ? 0.08 : 0.11) * range;
-}
-
-Rows relevant_columns(const Profile& profile, const Rows& rows, const Cells& cells) {
-    Rows columns;
-    float strongest = 0;
-    for (std::uint32_t j = 0; j < cells.columns(); ++j) {
-        const ColumnFit& fit = profile.fits[j];
-        // Objects that fill the whole range gain too, beside a peak. They do not agree.
-        if (fit.variance > 0.5f * cells.scale(j).full_variance) continue;
-        if (fit.gain * fit.measured <= column_cost(fit, cells.columns()) ||
-            only_the_means_agree(fit, j, rows, cells))
-            continue;
-        columns.push_back(j);
-        strongest = std::max(strongest, fit.gain);
-    }
-    // Beside sharp columns, a slight lean in another is no part of what the cluster is.
-    const double least = std::clamp<double>(0.3 * strongest, 0.25, 0.6);
-    columns.erase(std::remove_if(columns.begin(), columns.end(),
-                                 [&](size_t j) { return profile.fits[j].gain < least; }),
-                  columns.end());
-    return columns;
+// The mean square of the Mahalanobis distances under `outer`, for offsets with these second
+// moments.
+double mean_square(const Matrix& offsets, const Component& outer) {
+    return dot(Cholesky(outer.covariance).inverse().values.data(), offsets.values.data(),
+               offsets.values.size());
 }
 
 }  // namespace
 
-Group::Group(std::vector<size_t> own_parts, Rows own_rows, const Cells& cells)
-    : parts(std::move(own_parts)), rows(std::move(own_rows)) {
-    fit(profile, cells, Members(cells, rows), 5);
-    profile.columns = relevant_columns(profile, rows, cells);
+Group::Group(const Sample& sample, const Scored& fit, const Shares& shares, size_t c)
+    : components{c},
+      moments(as_observed(fit.mixture[c], fit.sums.components[c])),
+      coverage(sample.columns()) {
+    const Shares::Members& members = shares.members[c];
+    moments.weight = members.count + 1e-9;
+    for (size_t j = 0; j < sample.columns(); ++j)
+        log_widths.push_back(std::log(diagonal(moments.covariance, j)) / 2);
+    for (size_t i = 0; i < members.places.size(); ++i) {
+        for (size_t j = 0; j < sample.columns(); ++j)
+            coverage[j] += sample.variances(members.places[i], j) < simd::absent_variance
+                               ? members.weights[i] / count()
+                               : 0;
+    }
 }
 
-Group united(const Group& a, const Group& b, const Cells& cells) {
-    std::vector<size_t> parts = a.parts;
-    parts.insert(parts.end(), b.parts.begin(), b.parts.end());
-    Rows rows(a.rows.size() + b.rows.size());
-    std::merge(a.rows.begin(), a.rows.end(), b.rows.begin(), b.rows.end(), rows.begin());
-    return {std::move(parts), std::move(rows), cells};
+void Group::absorb(Group& other) {
+    moments = merged(moments, other.moments);
+    add(log_widths, difference(other.log_widths, log_widths), other.count() / count());
+    add(coverage, difference(other.coverage, coverage), other.count() / count());
+    components.insert(components.end(), other.components.begin(), other.components.end());
+    other.components.clear();
+}
+
+double Group::breadth() const { return std::accumulate(log_widths.begin(), log_widths.end(), 0.0); }
+
+double sharpness(const Group& narrow, const Group& broad) {
+    double sum = 0;
+    for (size_t j = 0; j < narrow.log_widths.size(); ++j)
+        sum += std::min(narrow.coverage[j], broad.coverage[j]) *
+               std::max(broad.log_widths[j] - narrow.log_widths[j] - std::log(sharp_ratio), 0.0);
+    return sum;
+}
+
+bool fits_inside(const Component& narrow, const Component& broad) {
+    return mean_square(narrow.covariance, broad) < 1.2 * static_cast<double>(narrow.mean.size());
+}
+
+bool lies_within(const Component& inner, const Component& outer) {
+    Matrix offsets = inner.covariance;
+    add_outer(offsets, difference(inner.mean, outer.mean), 1);
+    // Twice the mean of chi-square, and three of its standard deviations.
+    const auto d = static_cast<double>(inner.mean.size());
+    return mean_square(offsets, outer) < 2 * (d + 3 * std::sqrt(2 * d));
+}
+
+bool share_a_subspace(const Group& a, const Group& b) {
+    double sum = 0;
+    for (size_t j = 0; j < a.log_widths.size(); ++j) {
+        const double wider = std::max(a.log_widths[j], b.log_widths[j]), place = a.moments.mean[j];
+        // In standard units the data has the width 1, and lies within 3 of the origin.
+        const double remoteness = std::pow(std::max(std::abs(place) - 3, 0.0), 2) / 2;
+        const double apart = std::abs(place - b.moments.mean[j]) / std::exp(wider);
+        const bool both_sharp = -wider - std::log(sharp_ratio) > compact_sharpness &&
+                                std::min(a.coverage[j], b.coverage[j]) > 0.5;
+        if (both_sharp && apart > sharp_ratio) return false;
+        if (apart < 1) sum += std::max(remoteness - wider - std::log(sharp_ratio), 0.0);
+    }
+    return sum > shared_sharpness;
 }
 
 }  // namespace usc::subspace

@@ -1,28 +1,42 @@
 #pragma once
 
-#include <vector>
-
-#include "usc/subspace/mixture/profile.hpp"
+#include "usc/subspace/mixture/shares.hpp"
 
 namespace usc::subspace {
 
-/// Parts of the mixture that form one body, such as the slices of a slanted or skewed cluster.
+/// Some components, as their objects are observed. The weight of `moments` is their count.
 struct Group {
-    std::vector<size_t> parts;
-    Rows rows;
-    /// Of all its rows together. Its columns are the relevant ones: those that a user is told.
-    Profile profile;
+    Group(const Sample& sample, const Scored& fit, const Shares& shares, size_t c);
 
-    Group() = default;
-    Group(std::vector<size_t> own_parts, Rows own_rows, const Cells& cells);
+    /// Takes in the components of another, which is left without any.
+    void absorb(Group& other);
+    double count() const { return moments.weight; }
+    /// The sum of `log_widths`.
+    double breadth() const;
+
+    Rows components;
+    Component moments;
+    /// For each column, the mean over the objects of their components' log standard deviations.
+    Vector log_widths;
+    /// The share of the objects that have each column.
+    Vector coverage;
 };
 
-Group united(const Group& a, const Group& b, const Cells& cells);
+/// How much narrower one group is than another, in the columns where it is several times so.
+double sharpness(const Group& narrow, const Group& broad);
 
-/// The width of two sets' values taken together, when the second makes up `share` of them.
-inline double pooled_width(const ColumnFit& a, const ColumnFit& b, double share) {
-    const double distance = a.center - b.center;
-    return (1 - share) * a.width + share * b.width + share * (1 - share) * distance * distance;
+inline bool is_compact_in(const Group& narrow, const Group& broad) {
+    return sharpness(narrow, broad) > compact_sharpness;
 }
+
+/// Whether one component is nowhere much broader than another.
+bool fits_inside(const Component& narrow, const Component& broad);
+
+/// Whether the objects of one component would pass as objects of another.
+bool lies_within(const Component& inner, const Component& outer);
+
+/// Whether two groups are at one place in columns that set both far apart from the data as a whole,
+/// and apart in no such column. Whatever else parts them is then a matter of that cluster's shape.
+bool share_a_subspace(const Group& a, const Group& b);
 
 }  // namespace usc::subspace

@@ -2,131 +2,258 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
+#include "usc/mixture/maximization.hpp"
 #include "usc/subspace/mixture/valleys.hpp"
-#include "usc/support/parallel_items.hpp"
 
 namespace usc::subspace {
 namespace {
 
-// Two groups touch if this share of their rows is on their border; a small group beside a much
-// larger one, if that share of its own rows is.
-constexpr double touching_share = 0.018, satellite_share = 0.03;
-// Fine structure lies within this squared distance in each column, and costs this share of the
-// gain.
-constexpr double fine_distance = 10, fine_loss = 0.13;
-// The nats, for each object in the table, that a difference in shape must be worth.
-constexpr double least_shape_gain = 0.12;
+class Grouping {
+  public:
+    Grouping(const Sample& sample, const Scored& fit, const Shares& shares, Run& run)
+        : sample_(sample),
+          shares_(shares),
+          run_(run),
+          overlaps_(shares.overlaps),
+          group_of_(all_rows(fit.size())) {
+        for (size_t c = 0; c < fit.size(); ++c)
+            total_ += singles_.emplace_back(sample, fit, shares, c).count();
+        groups_ = singles_;
+        std::stable_sort(overlaps_.begin(), overlaps_.end(),
+                         [&](const auto& a, const auto& b) { return share_of(a) > share_of(b); });
+    }
 
-// How many rows lie on the border between each two parts, the noise left out. Related columns make
-// the model too sure of itself, so the odds between the two are tempered.
-Matrix borders_between(const std::vector<Rows>& winners, const Shares& shares) {
-    const size_t count = winners.size() - 1;
-    Matrix borders(count, count);
-    for (size_t own = 0; own < count; ++own) {
-        for (const size_t row : winners[own + 1]) {
-            size_t rival = own;
-            float highest = 0;
-            for (size_t other = 0; other < count; ++other) {
-                if (other != own && shares.of(other + 1)[row] > highest)
-                    highest = shares.of(other + 1)[row], rival = other;
+    Groups run() {
+        unite_continuous();
+        unite_doubtful();
+        for (size_t c = 0; c < singles_.size(); ++c) {
+            if (surrounds_the_rest(c)) detach(c);
+        }
+        return sort_out(common());
+    }
+
+  private:
+    double share_of(const Shares::Overlap& overlap) const {
+        return overlap.common /
+               std::min(singles_[overlap.first].count(), singles_[overlap.second].count());
+    }
+
+    // What each two groups share.
+    Matrix common() const {
+        Matrix shared(groups_.size(), groups_.size());
+        for (const Shares::Overlap& overlap : overlaps_) {
+            const size_t first = group_of_[overlap.first], second = group_of_[overlap.second];
+            if (first != second) shared(first, second) = shared(second, first) += overlap.common;
+        }
+        return shared;
+    }
+
+    double doubt(const Matrix& shared, size_t g) const {
+        return std::accumulate(shared.row(g), shared.row(g + 1), 0.0) / groups_[g].count();
+    }
+
+    void unite(size_t first, size_t second) {
+        std::replace(group_of_.begin(), group_of_.end(), second, first);
+        groups_[first].absorb(groups_[second]);
+    }
+
+    // A compact cluster rises from its field with no valley. It is denser than the field anywhere,
+    // or stands where that is thin; the corner of a flat population does neither. Its whole group
+    // counts, so that a halo does not lead it into the field.
+    bool rises_from(size_t a, size_t b, double overlap) const {
+        const Group &own = groups_[group_of_[a]], &field = singles_[b];
+        const double contrast =
+            std::log(own.count() / field.count()) + field.breadth() - own.breadth();
+        const bool stands_out = contrast > std::log(sharp_ratio) || overlap < 2 * close_overlap;
+        if (sharpness(singles_[a], field) > decisive_sharpness)
+            return stands_out || is_compact_in(field, singles_[a]);
+        return stands_out && is_compact_in(own, field) &&
+               fits_inside(singles_[a].moments, field.moments);
+    }
+
+    // `valley` keeps that between the two components.
+    bool are_continuous(const Shares::Overlap& overlap, double& valley) const {
+        const Group &a = singles_[overlap.first], &b = singles_[overlap.second];
+        const Group &first = groups_[group_of_[overlap.first]],
+                    &second = groups_[group_of_[overlap.second]];
+        if (rises_from(overlap.first, overlap.second, share_of(overlap)) ||
+            rises_from(overlap.second, overlap.first, share_of(overlap)))
+            return false;
+        if (!is_compact_in(a, b) && !is_compact_in(b, a) && share_a_subspace(first, second))
+            return true;
+        if (share_of(overlap) < least_overlap) return false;
+        if (std::isnan(valley)) valley = valley_floor(sample_, shares_, a, b);
+        if (first.components.size() + second.components.size() == 2) return valley >= valley_depth;
+        // A small component may bridge a valley that the groups have, and components that tile a
+        // flat population leave dips that their groups do not have.
+        if (valley < valley_depth && share_of(overlap) < close_overlap) return false;
+        return valley_floor(sample_, shares_, first, second) >=
+               (valley >= valley_depth ? deep_valley : valley_depth);
+    }
+
+    void unite_continuous() {
+        Vector valleys(overlaps_.size(), NAN);
+        for (bool uniting = true; std::exchange(uniting, false);) {
+            for (size_t o = 0; o < overlaps_.size(); ++o) {
+                run_.checkpoint();
+                const size_t first = group_of_[overlaps_[o].first],
+                             second = group_of_[overlaps_[o].second];
+                if (first != second && are_continuous(overlaps_[o], valleys[o]))
+                    unite(first, second), uniting = true;
             }
-            const double odds = std::cbrt(static_cast<double>(highest / shares.of(own + 1)[row]));
-            borders(rival, own) = borders(own, rival) += odds / (1 + odds);
         }
     }
-    return borders;
-}
 
-// Groups that share their columns, overlap in each, and are far closer to each other than to the
-// background are the fine structure of one cluster.
-bool fine_structure(const Profile& a, const Profile& b) {
-    double gain = 0, loss = 0;
-    for (const size_t j : a.columns) {
-        const ColumnFit &x = a.fits[j], &y = b.fits[j];
-        if (y.measured < 3) continue;
-        const double distance = x.center - y.center;
-        if (distance * distance > fine_distance * (x.width + y.width)) return false;
-        gain += (x.gain + y.gain) / 2;
-        loss += 0.5 * std::log(pooled_width(x, y, 0.5) / std::sqrt(x.width * y.width));
+    void unite_doubtful() {
+        for (;;) {
+            run_.checkpoint();
+            const Matrix shared = common();
+            size_t worst = 0;
+            for (size_t g = 1; g < groups_.size(); ++g)
+                worst = doubt(shared, g) > doubt(shared, worst) ? g : worst;
+            if (!(doubt(shared, worst) >= most_overlap)) return;
+            unite(static_cast<size_t>(std::max_element(shared.row(worst), shared.row(worst + 1)) -
+                                      shared.row(worst)),
+                  worst);
+        }
     }
-    return loss < fine_loss * gain;
-}
 
-// Slices of one cloud have much the same spreads. Large groups that do not are different things,
-// even where they touch.
-bool differ_in_shape(const Profile& a, const Profile& b, double objects) {
-    double difference = 0;
-    for (size_t j = 0; j < a.fits.size(); ++j) {
-        const ColumnFit &x = a.fits[j], &y = b.fits[j];
-        if (std::min(x.measured, y.measured) < 3) continue;
-        // Bhattacharyya's distance between the spreads, less what chance gives.
-        difference += 0.5 * std::log((x.width + y.width) / (2 * std::sqrt(x.width * y.width))) -
-                      0.2 / x.measured - 0.2 / y.measured;
+    // Sparse noise has no valley towards any cluster, so it may have joined one.
+    bool surrounds_the_rest(size_t c) const {
+        const Group &own = singles_[c], &whole = groups_[group_of_[c]];
+        const double above_the_others =
+            (own.breadth() - whole.breadth()) * whole.count() / (whole.count() - own.count());
+        if (whole.components.size() == 1 || above_the_others < 3 * std::log(sharp_ratio))
+            return false;
+        double inside = 0;
+        for (size_t other = 0; other < singles_.size(); ++other) {
+            if (group_of_[other] != group_of_[c] &&
+                lies_within(singles_[other].moments, own.moments))
+                inside += singles_[other].count();
+        }
+        return 2 * inside > total_;
     }
-    return difference * std::min(a.size, b.size) > least_shape_gain * objects;
-}
 
-// How strongly two groups suggest that they are one: 0 if they do not touch, and 1 or more for fine
-// structure.
-double contact(const Group& a, const Group& b, double border) {
-    if (a.rows.empty() || b.rows.empty()) return 0;
-    const double share = border / std::sqrt(a.profile.size * b.profile.size + 1);
-    if (fine_structure(a.profile, b.profile) && fine_structure(b.profile, a.profile))
-        return 1 + share;
-    const double smaller = std::min(a.profile.size, b.profile.size);
-    const bool satellite = 8 * smaller < std::max(a.profile.size, b.profile.size) &&
-                           border > satellite_share * smaller;
-    return share > touching_share || satellite ? std::min(share, 0.99) : 0;
-}
+    // A group is numbered by one of its components, so the numbers of the others are free.
+    void detach(size_t c) {
+        Rows rest = std::exchange(groups_[group_of_[c]].components, {});
+        for (const size_t other : rest) groups_[group_of_[other] = other] = singles_[other];
+        rest.erase(std::find(rest.begin(), rest.end(), c));
+        for (size_t i = 1; i < rest.size(); ++i) unite(rest[0], rest[i]);
+    }
 
-bool are_distinct(const Group& a, const Group& b, bool fine, const Cells& cells, double doubt) {
-    if (rises_from(a, b, cells) || rises_from(b, a, cells)) return true;
-    if (fine) return false;
-    return differ_in_shape(a.profile, b.profile, static_cast<double>(cells.size())) ||
-           valley_between(a, b, cells, doubt);
-}
+    bool is_within(size_t inner, size_t outer) const {
+        const Rows &own = groups_[inner].components, &others = groups_[outer].components;
+        const size_t heaviest = *std::max_element(own.begin(), own.end(), [&](size_t a, size_t b) {
+            return singles_[a].count() < singles_[b].count();
+        });
+        return groups_[outer].breadth() > groups_[inner].breadth() &&
+               std::any_of(others.begin(), others.end(), [&](size_t c) {
+                   return lies_within(singles_[heaviest].moments, singles_[c].moments);
+               });
+    }
+
+    // Whether most of the other groups are compact in this one.
+    bool is_field(size_t g, const Rows& all, const Matrix& shared) const {
+        const Group& own = groups_[g];
+        double compact = 0, others = 0, beside = 0;
+        bool decisive = false;
+        for (const size_t h : all) {
+            const Group& other = groups_[h];
+            if (h == g || other.count() < fewest_members) continue;
+            const bool inside = own.breadth() > other.breadth() && is_compact_in(other, own) &&
+                                (other.count() < light_share * own.count() || is_within(h, g));
+            const bool close = shared(g, h) > close_overlap * std::min(own.count(), other.count());
+            (inside ? compact : close ? beside : others) += other.count();
+            decisive |= inside && other.count() < light_share * own.count() &&
+                        sharpness(other, own) > decisive_sharpness;
+        }
+        // Against a small and very sharp cluster, a shallow valley does not divide the field.
+        if (!decisive) others += beside;
+        // The tail of a population is no field around it, and shares many objects with it.
+        const bool distinct = own.count() > compact || (own.count() > slight_share * compact &&
+                                                        doubt(shared, g) < most_field_overlap);
+        return compact > 0 && distinct && others < std::max(compact, light_share * own.count());
+    }
+
+    // Whether a group is only a part of the field or outliers. `main` is the field, or else the
+    // heaviest group.
+    bool are_strays(size_t g, size_t main, bool in_field, const Rows& all,
+                    const Matrix& shared) const {
+        const Group &own = groups_[g], &host = groups_[main];
+        const bool light = own.count() < light_share * host.count();
+        const double overlap = shared(g, main) / std::min(own.count(), host.count());
+        if (own.count() < fewest_members) return true;
+        if (in_field && !is_compact_in(own, host) && (light || overlap > close_overlap))
+            return true;
+        if (light && own.breadth() > host.breadth() &&
+            (overlap > least_overlap || own.count() < slight_share * host.count()))
+            return true;
+        double inside = 0;
+        for (size_t i = 0; own.count() < light_share * total_ && i < all.size(); ++i) {
+            if (own.breadth() > groups_[all[i]].breadth() + 1 && is_within(all[i], g))
+                inside += groups_[all[i]].count();
+        }
+        return 2 * inside > total_;
+    }
+
+    Groups sort_out(const Matrix& shared) const {
+        Rows all;
+        for (size_t g = 0; g < groups_.size(); ++g) {
+            if (!groups_[g].components.empty()) all.push_back(g);
+        }
+        std::stable_sort(all.begin(), all.end(), [&](size_t a, size_t b) {
+            return groups_[a].count() > groups_[b].count();
+        });
+        const auto field = std::find_if(all.begin(), all.end(),
+                                        [&](size_t g) { return is_field(g, all, shared); });
+        Groups found{{}, {}, field != all.end()};
+        const size_t main = found.field ? *field : all[0];
+        for (const size_t g : all) {
+            run_.checkpoint();
+            const Rows& own = groups_[g].components;
+            if ((found.field && g == main) || are_strays(g, main, found.field, all, shared))
+                found.background.insert(found.background.end(), own.begin(), own.end());
+            else
+                found.clusters.push_back(own);
+        }
+        if (found.clusters.size() == 1 && !found.field)
+            return {{}, all_rows(singles_.size()), false};
+        return found;
+    }
+
+    const Sample& sample_;
+    const Shares& shares_;
+    Run& run_;
+    std::vector<Shares::Overlap> overlaps_;
+    std::vector<Group> singles_, groups_;
+    Rows group_of_;
+    double total_ = 0;
+};
 
 }  // namespace
 
-std::vector<Group> group_parts(const Shares& shares, const Cells& cells, Run& run) {
-    const std::vector<Rows> winners = shares.winners(cells);
-    Matrix borders = borders_between(winners, shares);
-    const size_t count = borders.rows;
-    std::vector<Group> groups(count);
-    parallel_items(run, count, 16 * cells.columns() * divide_up(cells.size(), winners.size()),
-                   [&](size_t g) { groups[g] = Group({g + 1}, winners[g + 1], cells); });
+Groups group_components(const Sample& sample, const Scored& fit, const Shares& shares, Run& run) {
+    return Grouping(sample, fit, shares, run).run();
+}
 
-    Matrix contacts(count, count);
-    const auto measure_contacts = [&](size_t a) {
-        for (size_t b = 0; b < count; ++b)
-            contacts(std::min(a, b), std::max(a, b)) =
-                a == b ? 0 : contact(groups[a], groups[b], borders(a, b));
-    };
-    for (size_t g = 0; g < count; ++g) measure_contacts(g);
-    // The more pairs are tested, the deeper the valleys that chance makes.
-    const double doubt = std::log(std::max(static_cast<double>(count) / 20, 1.0));
-    while (count > 1) {
-        run.checkpoint();
-        const auto closest = std::max_element(contacts.values.begin(), contacts.values.end());
-        if (*closest == 0) break;
-        const auto cell = static_cast<size_t>(closest - contacts.values.begin());
-        const size_t kept = cell / count, gone = cell % count;
-        Group &a = groups[kept], &b = groups[gone];
-        if (are_distinct(a, b, *closest >= 1, cells, doubt)) {
-            *closest = 0;
-            continue;
-        }
-        a = united(a, b, cells);
-        b = {};
-        for (size_t other = 0; other < count; ++other)
-            borders(other, kept) = borders(kept, other) += borders(gone, other);
-        measure_contacts(kept);
-        measure_contacts(gone);
+Groups separate_components(const Scored& fit, bool field) {
+    Groups groups{{}, {}, field};
+    Vector volumes;
+    for (size_t c = 0; c < fit.size(); ++c)
+        volumes.push_back(Cholesky(as_observed(fit.mixture[c], fit.sums.components[c]).covariance)
+                              .log_determinant());
+    const auto broadest =
+        static_cast<size_t>(std::max_element(volumes.begin(), volumes.end()) - volumes.begin());
+    for (size_t c = 0; c < fit.size(); ++c) {
+        if (field && c == broadest)
+            groups.background = {c};
+        else
+            groups.clusters.push_back({c});
     }
-    groups.erase(std::remove_if(groups.begin(), groups.end(),
-                                [](const Group& group) { return group.rows.empty(); }),
-                 groups.end());
     return groups;
 }
 

@@ -1,14 +1,22 @@
 #pragma once
 
-#include <vector>
-
-#include "usc/subspace/mixture/competition.hpp"
-#include "usc/subspace/mixture/group.hpp"
+#include "usc/subspace/mixture/shares.hpp"
 
 namespace usc::subspace {
 
-/// Unites the parts that are pieces of one body. Likelihood alone cuts every slanted or skewed
-/// cloud into slices.
-std::vector<Group> group_parts(const Shares& shares, const Cells& cells, Run& run);
+/// The components of each cluster, and those of the background.
+struct Groups {
+    std::vector<Rows> clusters;
+    Rows background;
+    /// Whether the background is a field in which the clusters are compact, and not just strays.
+    bool field = false;
+};
+
+/// Unites the components that no valley parts. A group that surrounds the others is the background,
+/// and so is one that stands alone.
+Groups group_components(const Sample& sample, const Scored& fit, const Shares& shares, Run& run);
+
+/// Each component on its own. With `field`, the broadest is the background.
+Groups separate_components(const Scored& fit, bool field);
 
 }  // namespace usc::subspace

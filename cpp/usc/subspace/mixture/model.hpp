@@ -2,44 +2,57 @@
 
 // Subspace clustering without parameters. docs/subspace.md describes the model.
 
-#include <string>
-#include <vector>
-
-#include "usc/subspace/mixture/background.hpp"
-#include "usc/subspace/mixture/competition.hpp"
-#include "usc/subspace/mixture/coupling.hpp"
+#include "usc/mixture/posterior.hpp"
 #include "usc/subspace/mixture/overlap.hpp"
 
 namespace usc::subspace {
 
 /// All that is needed to place an object. It holds no rows.
 struct Model {
-    std::vector<ColumnScale> scales;
-    std::vector<Background> backgrounds;
-    Coupling coupling;
-    Parts parts;
-    std::vector<Profile> clusters;
+    struct Cluster {
+        Rows components;
+        Rows columns;
+        double evidence = 0;
+
+        auto fields() { return std::tie(components, columns, evidence); }
+    };
+
+    Space space;
+    Mixture mixture;
+    std::vector<Cluster> clusters;  ///< The strongest evidence first.
     std::vector<Link> links;
+    /// The factor on a cluster's likelihood for each vague value in its columns.
+    double vague_odds = 1;
+
+    size_t columns() const { return space.columns.size(); }
+    /// Leaves out all clusters but these, and numbers them in this order.
+    void keep_clusters(const Rows& kept);
+    auto fields() { return std::tie(space, mixture, clusters, links, vague_odds); }
 };
 
-/// A cluster in the user's units. Centers and spreads are aligned with the columns.
-struct Description {
-    std::vector<std::int64_t> columns;
-    std::vector<double> centers;
-    std::vector<double> spreads;  ///< Standard deviations of the true values.
-    double evidence = 0;
+/// The least degree of a member.
+constexpr double member_degree = 0.5;
+
+/// Labels are clusters here, and an object without one has its highest degree.
+Labels label_objects(const Model& model, const Objects& objects, Run& run);
+
+/// The degree in each cluster, a row for each object.
+Matrix memberships(const Model& model, const Objects& objects, Run& run);
+
+struct Assignment {
+    struct Members {
+        Rows objects;
+        Vector degrees;
+    };
+    Labels labels;
+    /// For each cluster, the objects that have any degree to speak of.
+    std::vector<Members> clusters;
 };
 
-Description describe(const Model& model, size_t cluster);
+Assignment assign(const Model& model, const Objects& objects, Run& run);
 
-/// Renumbers the clusters, strongest first.
-void order_by_evidence(Model& model);
+Denoised denoise(const Model& model, const Objects& objects, Run& run);
 
-/// Leaves out the clusters with fewer than `min_size` members. Returns whether there were any.
-bool drop_small_clusters(Model& model, const std::vector<size_t>& sizes, size_t min_size);
-
-/// A model as bytes that the same build can read back.
-std::string serialize(const Model& model);
-Model deserialize(const std::string& bytes);
+Matrix draw_values(const Model& model, size_t count, Run& run);
 
 }  // namespace usc::subspace

@@ -6,30 +6,15 @@
 namespace usc::subspace {
 namespace {
 
-using Draw = ModeFinder::Draw;
+struct Draw {
+    double value, weight;
+};
 
 // Parts of a smooth pdf are widened by this, or their sum would ripple.
 constexpr double smoothing = 1.5;
-
-Modes of_density(const Objects& objects, size_t object, size_t column) {
-    const Densities& pdfs = objects.densities;
-    const double unit = objects.std(object, column);
-    const double below = pdfs.below(object, column) / unit,
-                 above = pdfs.above(object, column) / unit;
-    Modes found;
-    if (!pdfs.uniform[column] && std::abs(below - above) < 0.1) return found;
-    // Each side of z in two parts.
-    constexpr Modes::Mode normal[] = {{0.44, 0.073, 0.329}, {1.49, 0.19, 0.171}};
-    constexpr Modes::Mode uniform[] = {{0.25, 1.0 / 48, 0.25}, {0.75, 1.0 / 48, 0.25}};
-    const double location = (pdfs.location(object, column) - objects.mean(object, column)) / unit;
-    for (const double side : {-below, above}) {
-        for (const auto& part : pdfs.uniform[column] ? uniform : normal) {
-            found.add(location + side * part.mean, smoothing * side * side * part.variance,
-                      part.weight);
-        }
-    }
-    return found;
-}
+// Fewer draws often look like two modes by chance, and a narrower pdf's shape hardly matters.
+constexpr size_t fewest_draws = 16;
+constexpr double least_error = 0.1;
 
 // Consecutive sorted draws.
 struct Stretch {
@@ -63,10 +48,9 @@ struct Stretch {
 };
 
 // Cuts the draws into up to three stretches, as long as that pays for its parameters.
-Modes cut_into_modes(const std::vector<Draw>& draws, double sample_size) {
-    std::array<Stretch, simd::max_modes - 1> stretches{
-        Stretch(draws.data(), draws.data() + draws.size())};
-    Modes best;
+Shape cut_into_modes(const std::vector<Draw>& draws, double sample_size) {
+    std::array<Stretch, 3> stretches{Stretch(draws.data(), draws.data() + draws.size())};
+    Shape best;
     double best_evidence = 0;
     for (size_t count = 2; count <= stretches.size(); ++count) {
         std::pair<double, const Draw*> cut{0.0, nullptr};
@@ -81,15 +65,17 @@ Modes cut_into_modes(const std::vector<Draw>& draws, double sample_size) {
 
         double pooled = 0;
         for (size_t s = 0; s < count; ++s) pooled += stretches[s].weight * stretches[s].variance;
-        Modes modes;
+        Shape modes;
         double evidence = -static_cast<double>(count - 1) * (1 + 1.5 * std::log(sample_size));
         for (size_t s = 0; s < count; ++s) {
             // One more draw's worth of the pooled variance keeps a lone draw from being a spike.
             const double size = stretches[s].weight * sample_size;
             const double variance = (size * stretches[s].variance + pooled) / (size + 1);
             evidence += size * (std::log(stretches[s].weight) - 0.5 * std::log(variance + 1e-9));
-            modes.add(stretches[s].mean, smoothing * variance, stretches[s].weight);
+            modes.pieces[modes.count++] = {stretches[s].mean, smoothing * variance + 1e-6,
+                                           stretches[s].weight};
         }
+        modes.importance = evidence / sample_size;
         if (evidence > best_evidence) best = modes, best_evidence = evidence;
     }
     return best;
@@ -97,28 +83,25 @@ Modes cut_into_modes(const std::vector<Draw>& draws, double sample_size) {
 
 }  // namespace
 
-Modes ModeFinder::operator()(size_t object, size_t column) {
-    if (!(objects_.std(object, column) > 1e-300)) return {};
-    return objects_.discrete() ? of_atoms(object, column) : of_density(objects_, object, column);
-}
-
-Modes ModeFinder::of_atoms(size_t object, size_t column) {
-    const Atoms& atoms = objects_.atoms;
-    const double mean = objects_.mean(object, column), per_unit = 1 / objects_.std(object, column);
-    const bool weighted = atoms.weights && objects_.mass(object) > 0;
-    draws_.clear();
+void add_shape_of_draws(const Objects& objects, size_t object, size_t column, double error,
+                        bool modes_only, std::vector<Shape>& shapes) {
+    const Atoms& atoms = objects.atoms;
+    if (!(error > least_error) || atoms.count(object) < fewest_draws) return;
+    const double mean = objects.mean(object, column), per_unit = 1 / objects.std(object, column);
+    const bool weighted = atoms.weights && objects.mass(object) > 0;
+    std::vector<Draw> draws;
     double total = 0, squared_weights = 0, skewness = 0, kurtosis = 0;
     for (size_t atom = atoms.begin(object); atom < atoms.end(object); ++atom) {
         const double z = (atoms.values(atom, column) - mean) * per_unit;
-        const double weight = weighted ? atoms.weights[atom] / objects_.mass(object) : 1.0;
+        const double weight = weighted ? atoms.weights[atom] / objects.mass(object) : 1.0;
         if (!(std::abs(z) < 1e6 && weight > 1e-12)) continue;
-        draws_.push_back({z, weight});
+        draws.push_back({z, weight});
         total += weight;
         squared_weights += weight * weight;
         skewness += weight * z * z * z;
         kurtosis += weight * z * z * z * z;
     }
-    if (draws_.size() < 2) return {};
+    if (draws.size() < 2) return;
     skewness /= total;
     kurtosis /= total;
     const double sample_size = total * total / squared_weights;
@@ -126,19 +109,18 @@ Modes ModeFinder::of_atoms(size_t object, size_t column) {
     const bool looks_gaussian = kurtosis - skewness * skewness > 1.55 &&
                                 skewness * skewness * sample_size < 54 &&
                                 (kurtosis - 3) * (kurtosis - 3) * sample_size < 216;
-    if (looks_gaussian && draws_.size() >= simd::max_modes) return {};
+    if (looks_gaussian || (modes_only && kurtosis - skewness * skewness > 1.2)) return;
 
-    for (Draw& draw : draws_) draw.weight /= total;
-    std::sort(draws_.begin(), draws_.end(), [](Draw a, Draw b) {
+    for (Draw& draw : draws) draw.weight /= total;
+    std::sort(draws.begin(), draws.end(), [](Draw a, Draw b) {
         return a.value < b.value || (a.value == b.value && a.weight < b.weight);
     });
-    Modes found = cut_into_modes(draws_, std::max(sample_size, 2.0));
-    if (found.count == 0) return found;
-    // A few draws may have missed parts of the pdf, so the plain Gaussian keeps a share.
-    const double doubt = 1.0 / static_cast<double>(draws_.size());
-    for (size_t m = 0; m < found.count; ++m) found.modes[m].weight *= 1 - doubt;
-    found.add(0, 1, doubt);
-    return found;
+    Shape shape = cut_into_modes(draws, std::max(sample_size, 2.0));
+    if (shape.count == 0) return;
+    shape.column = column;
+    shape.importance *= error;
+    shape.standardize();
+    shapes.push_back(shape);
 }
 
 }  // namespace usc::subspace

@@ -1,42 +1,14 @@
 #pragma once
 
-#include <array>
-#include <vector>
-
 #include "usc/data/objects.hpp"
-#include "usc/simd/likelihood.hpp"
+#include "usc/subspace/mixture/constants.hpp"
 
 namespace usc::subspace {
 
-/// A pdf in one column as a mixture of Gaussians, in units of its own mean and standard deviation.
-struct Modes {
-    struct Mode {
-        double mean, variance, weight;
-    };
-    std::array<Mode, simd::max_modes> modes;
-    size_t count = 0;  ///< 0 if the pdf is as good as Gaussian.
-
-    void add(double mean, double variance, double weight) {
-        modes[count++] = {mean, variance, weight};
-    }
-};
-
-/// Finds the modes of one value after another, reusing its scratch space.
-class ModeFinder {
-  public:
-    explicit ModeFinder(const Objects& objects) : objects_(objects) {}
-
-    Modes operator()(size_t object, size_t column);
-
-    struct Draw {
-        double value, weight;
-    };
-
-  private:
-    Modes of_atoms(size_t object, size_t column);
-
-    const Objects& objects_;
-    std::vector<Draw> draws_;
-};
+/// Adds the shape of an object's draws in one column, if they are clearly not Gaussian, or with
+/// `modes_only` if they lie in separate places. `error` is their standard deviation in units of the
+/// column's spread.
+void add_shape_of_draws(const Objects& objects, size_t object, size_t column, double error,
+                        bool modes_only, std::vector<Shape>& shapes);
 
 }  // namespace usc::subspace

@@ -1,106 +1,119 @@
 #include "usc/subspace/mixture/moves.hpp"
 
 #include <algorithm>
+#include <cmath>
 
-#include "usc/subspace/mixture/boxes.hpp"
-#include "usc/subspace/mixture/cuts.hpp"
+#include "usc/mixture/maximization.hpp"
+#include "usc/subspace/mixture/partitions.hpp"
 
 namespace usc::subspace {
 namespace {
 
-constexpr size_t medoids_in_noise = 256, medoids_in_part = 16;
-constexpr int steps_per_trial = 12;
-// Boxes come best first, so after this many have failed the rest are chance too.
-constexpr int most_failures = 6;
-
-Profile part_from(const Cells& cells, const Rows& rows) {
-    Profile part;
-    fit_part(part, cells, Members(cells, rows), 3);
-    return part;
-}
-
-// Parts that may replace others, and the nats that they gain beyond their cost.
-struct Trial {
-    Parts parts;
-    double profit = 0;
-    Rows newest_rows;
-};
-
-Trial try_parts(Parts parts, const Cells& cells, double min_size, Run& run) {
-    const Shares shares = compete(parts, cells, steps_per_trial, run);
-    std::vector<Rows> winners = shares.winners(cells);
-    double profit = shares.gain();
-    for (size_t p = 1; p < parts.size(); ++p) {
-        const bool viable = parts[p].size >= min_size && !winners[p].empty();
-        profit -= viable ? part_cost(parts[p]) : HUGE_VAL;
-    }
-    return {std::move(parts), profit, std::move(winners.back())};
-}
-
-Trial try_halves(const Rows& side, const Cells& cells, double min_size, Run& run) {
-    if (side.size() < 3 || side.size() + 3 > cells.size()) return {{}, -HUGE_VAL, {}};
-    return try_parts(
-        {Profile{}, part_from(cells, without(all_rows(cells), side)), part_from(cells, side)},
-        cells, min_size, run);
-}
+constexpr size_t few_components = 5;
 
 }  // namespace
 
-Parts draw_from_noise(const Cells& cells, double min_size, Random random, Run& run) {
-    std::vector<Rows> proposals = propose_boxes(cells, medoids_in_noise, random, run);
-    const size_t boxes = proposals.size();
-    const std::vector<Rows> cuts = propose_cuts(cells, random);
-    for (const Rows& side : cuts) {
-        proposals.push_back(without(all_rows(cells), side));
-        proposals.push_back(side);
+Move best_split(const Sample& sample, const Space& space, const Scored& now, const Pool& pool,
+                const Shares& shares, size_t c, size_t most_parts, Run& run) {
+    const Shares::Members& members = shares.members[c];
+    Rows places;
+    Vector weights;
+    for (size_t i = 0; i < members.places.size(); ++i) {
+        if (members.degrees[i] > 0.05)
+            places.push_back(members.places[i]), weights.push_back(members.weights[i]);
     }
-    proposals.push_back(propose_outskirts(cells));
-    Parts found;
-    std::vector<bool> taken(cells.size()), tried(cells.size());
-    int failures = 0;
-    for (size_t number = 0; number < proposals.size(); ++number) {
-        const Rows& rows = proposals[number];
-        const auto share_in = [&](const std::vector<bool>& set) {
-            return static_cast<double>(std::count_if(rows.begin(), rows.end(),
-                                                     [&](size_t row) { return set[row]; })) /
-                   static_cast<double>(rows.size());
-        };
-        if (rows.size() < 3 || share_in(taken) > 0.4) continue;
-        if (number < boxes && (failures >= most_failures || share_in(tried) > 0.6)) continue;
-        Parts parts{Profile{}, part_from(cells, rows)};
-        parts[0].size = static_cast<double>(cells.size() - rows.size());
-        Trial trial = try_parts(std::move(parts), cells, min_size, run);
-        if (trial.profit > least_profit_per_member * trial.parts[1].size) {
-            for (const size_t row : trial.newest_rows) taken[row] = true;
-            found.push_back(std::move(trial.parts[1]));
-        } else {
-            ++failures;
-            for (const size_t row : rows) tried[row] = true;
-        }
+    Move move{{c}, {}};
+    if (places.size() < 2) return move;
+    const Table table(sample, places, weights, run);
+    Partitions partitions(sample, std::move(places), std::move(weights),
+                          is_diagonal(now.mixture[c].covariance));
+    partitions.clip_outliers();
+    Fitting fitting;
+    // Among a few components a split changes the pool, so the parts are pooled with each other.
+    if (now.size() > few_components) fitting.pool = &pool, fitting.total = now.total();
+    const double unit = fitting.pool ? table.total_weight / fitting.total : 1;
+    Component parent = now.mixture[c];
+    parent.weight = unit;
+    fitting.most_steps = 3;
+    const double before = fit(table, {parent}, space, fitting, run).score;
+    fitting.most_steps = 20;
+    fitting.fewest = 0.5;
+    bool likelier = now.mixture[c].weight * static_cast<double>(now.size()) > 2;
+    const auto attempt = [&](Mixture start) {
+        if (start.size() < 2) return;
+        for (Component& part : start) part.weight *= unit;
+        fitting.goal = before + std::max(move.gain, -now.cost / static_cast<double>(now.size()));
+        Scored parts = fit(table, std::move(start), space, fitting, run);
+        const double gain = parts.score - before;
+        likelier |= gain + entropy_share * parts.sums.entropy > 0;
+        if (parts.size() > 1 && gain > move.gain && (gain > 0 || parts.size() == 2))
+            move.added = std::move(parts.mixture), move.gain = gain;
+    };
+    attempt(partitions.k_means(2, Partitions::standardized, run));
+    if (sample.columns() > 1) {
+        attempt(partitions.best_cut());
+        if (!is_diagonal(parent.covariance))
+            attempt(partitions.k_means(2, Partitions::sphered, run));
     }
-    if (!found.empty()) return found;
-
-    // Two peaks that fill a column gain only together: either alone leaves the other to the noise.
-    Trial both = try_halves(cuts.back(), cells, min_size, run);
-    if (both.profit > least_profit_per_member * static_cast<double>(cells.size()) / 2)
-        found = {both.parts[1], both.parts[2]};
-    return found;
+    // Where only the entropy refuses two, there may be a row of groups, which no one cut parts.
+    for (size_t k = 3; k <= most_parts && likelier && move.gain < 0; k += k / 2)
+        attempt(partitions.k_means(k, Partitions::unscaled, run));
+    for (Component& part : move.added) part.weight *= now.mixture[c].weight / unit;
+    return move;
 }
 
-Split best_split(const Profile& part, const Cells& cells, double min_size, Random random,
-                 Run& run) {
-    std::vector<Rows> proposals = propose_boxes(cells, medoids_in_part, random, run);
-    proposals.resize(std::min<size_t>(proposals.size(), 1));
-    for (Rows& side : propose_cuts(cells, random)) proposals.push_back(std::move(side));
-    Parts whole{Profile{}, part};
-    const double unsplit = compete(whole, cells, 2, run).gain() - part_cost(part);
-    Split best;
-    for (const Rows& rows : proposals) {
-        const Trial trial = try_halves(rows, cells, min_size, run);
-        if (trial.profit - unsplit > best.profit)
-            best = {{trial.parts[1], trial.parts[2]}, trial.profit - unsplit};
+std::vector<Move> merges_and_deaths(const Scored& now, const Shares& shares, bool all_pairs) {
+    const size_t k = now.size();
+    if (k < 2) return {};
+    const double saving = now.cost / static_cast<double>(k);
+    Mixture observed;
+    Vector spreads;
+    // Less the classification log-likelihood, up to a constant for each object.
+    const auto spread = [](const Component& one) {
+        return one.weight * (Cholesky(one.covariance).log_determinant() / 2 - std::log(one.weight));
+    };
+    std::vector<Move> moves;
+    for (size_t c = 0; c < k; ++c) {
+        observed.push_back(as_observed(now.mixture[c], now.sums.components[c]));
+        observed[c].weight = shares.members[c].count + 1e-9;
+        spreads.push_back(spread(observed[c]));
+        moves.push_back({{c}, {}, saving - shares.losses[c]});
     }
-    return best;
+    Matrix entropies(k, k, all_pairs ? 0 : -1);
+    for (const Shares::Overlap& overlap : shares.overlaps)
+        entropies(overlap.first, overlap.second) = overlap.entropy;
+    for (size_t b = 1; b < k; ++b) {
+        for (size_t a = 0; a < b; ++a) {
+            if (entropies(a, b) < 0) continue;
+            const double loss = spread(merged(observed[a], observed[b])) - spreads[a] - spreads[b];
+            moves.push_back({{a, b}, {}, saving - loss - (1 - entropy_share) * entropies(a, b)});
+        }
+    }
+    std::stable_sort(moves.begin(), moves.end(),
+                     [](const Move& a, const Move& b) { return a.gain > b.gain; });
+    moves.resize(std::min(moves.size(), 2 * k));
+    for (Move& move : moves) {
+        if (move.removed.size() == 2)
+            move.added = {merged(now.mixture[move.removed[0]], now.mixture[move.removed[1]])};
+    }
+    return moves;
+}
+
+Mixture after(const Mixture& mixture, const std::vector<const Move*>& moves) {
+    std::vector<bool> gone(mixture.size());
+    Mixture added, all;
+    for (const Move* move : moves) {
+        if (std::any_of(move->removed.begin(), move->removed.end(),
+                        [&](size_t c) { return gone[c]; }))
+            continue;
+        for (const size_t c : move->removed) gone[c] = true;
+        added.insert(added.end(), move->added.begin(), move->added.end());
+    }
+    for (size_t c = 0; c < mixture.size(); ++c) {
+        if (!gone[c]) all.push_back(mixture[c]);
+    }
+    all.insert(all.end(), added.begin(), added.end());
+    return all;
 }
 
 }  // namespace usc::subspace

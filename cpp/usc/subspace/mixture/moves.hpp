@@ -1,26 +1,26 @@
 #pragma once
 
-// The two ways to grow a mixture. Each refines proposals on the rows of one part alone.
-
-#include <cmath>
-
-#include "usc/subspace/mixture/competition.hpp"
-#include "usc/support/random.hpp"
+#include "usc/subspace/mixture/shares.hpp"
 
 namespace usc::subspace {
 
-/// In nats. Less than this can be had from the background's misfit alone.
-constexpr double least_profit_per_member = 0.08;
-
-/// New parts that gain more than they cost, from a table of the noise's rows.
-Parts draw_from_noise(const Cells& cells, double min_size, Random random, Run& run);
-
-struct Split {
-    Parts halves;               ///< Empty if no proposal gave two of the minimum size.
-    double profit = -HUGE_VAL;  ///< The nats that they gain over the whole, less their cost.
+/// Takes some components out of a mixture, and puts others in.
+struct Move {
+    Rows removed;
+    Mixture added;
+    /// What it is expected to add to the score.
+    double gain = -HUGE_VAL;
 };
 
-/// The best way to replace a part by two, from a table of its rows.
-Split best_split(const Profile& part, const Cells& cells, double min_size, Random random, Run& run);
+/// The best two components, or up to `most_parts`, for the objects of one, judged on those objects
+/// alone.
+Move best_split(const Sample& sample, const Space& space, const Scored& now, const Pool& pool,
+                const Shares& shares, size_t c, size_t most_parts, Run& run);
+
+/// Merges of components that share objects, or of any two if `all_pairs`, and deaths. Best first.
+std::vector<Move> merges_and_deaths(const Scored& now, const Shares& shares, bool all_pairs);
+
+/// The mixture after those of the moves that touch no component of an earlier one.
+Mixture after(const Mixture& mixture, const std::vector<const Move*>& moves);
 
 }  // namespace usc::subspace

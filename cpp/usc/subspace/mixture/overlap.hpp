@@ -1,32 +1,38 @@
 #pragma once
 
-#include <vector>
-
-#include "usc/subspace/mixture/group.hpp"
+#include "usc/subspace/mixture/profile.hpp"
 
 namespace usc::subspace {
 
-/// Says that objects from some parts of the mixture belong to a cluster: surely if there are no
-/// `columns`, and otherwise as far as their values there bear it out.
+/// Says that the objects of some components belong to a further cluster: surely if there are no
+/// `tests`, and otherwise as far as their values in that cluster's other columns bear it out.
 struct Link {
-    std::vector<size_t> parts;
+    struct Test {
+        size_t column;
+        Profile::Entry host, guest;
+    };
+
+    Rows components;
     size_t cluster = 0;
-    Rows columns;
-    float log_prior_odds = 0;
-    /// Whether this is the most specific cluster for those objects.
-    bool primary = false;
+    std::vector<Test> tests;
+    double log_prior_odds = 0;
+
+    double log_likelihood_ratio(const Objects& objects, size_t object, const Space& space) const;
+    double probability(const Objects& objects, size_t object, const Space& space) const;
+
+    auto fields() { return std::tie(components, cluster, tests, log_prior_odds); }
 };
 
-struct Clusters {
-    std::vector<Profile> profiles;
+struct Overlaps {
+    /// The groups that are clusters. One that is just where clusters meet is not.
+    Rows groups;
+    /// Their clusters are numbered as in `groups`.
     std::vector<Link> links;
-    /// For each cluster, the group that it grew from.
-    std::vector<size_t> groups;
 };
 
-/// Reads overlapping clusters from disjoint groups. A cluster takes in the groups nested within it,
-/// and single objects of others that fit it too. A group that is just where clusters meet is not a
-/// cluster of its own.
-Clusters link_groups(const std::vector<Group>& groups, const Cells& cells, Run& run);
+/// Reads overlapping clusters from disjoint groups of components. A cluster takes in the groups
+/// nested within it, and single objects of others that fit it too.
+Overlaps link_groups(const std::vector<Rows>& groups, const std::vector<Profile>& profiles,
+                     const Objects& objects, const Space& space, Run& run);
 
 }  // namespace usc::subspace

@@ -1,117 +1,152 @@
-#include "usc/subspace/mixture/placement.hpp"
-
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "usc/support/parallel.hpp"
+#include "usc/subspace/mixture/calibration.hpp"
+#include "usc/subspace/mixture/model.hpp"
 
 namespace usc::subspace {
 namespace {
 
-Cells cells_of(const Model& model, const Objects& objects, size_t begin, size_t end, Run& run) {
-    std::vector<size_t> rows(end - begin);
-    std::iota(rows.begin(), rows.end(), begin);
-    Cells cells(objects, std::move(rows), model.scales, run);
-    cells.coupling = &model.coupling;
-    apply_backgrounds(model.backgrounds, cells, run);
-    return cells;
+// A lower degree moves no figure of a cluster's description.
+constexpr double negligible = 0.002;
+// Where degrees are this close, as in nested clusters, the label is the cluster of the object's own
+// component.
+constexpr double preference = 0.05;
+
+struct Placement {
+    const Vector& degrees;
+    std::int64_t label;
+    double degree, log_likelihood;
+    bool measured;
+};
+
+// Calls `use(object, placement)` for each object, on any thread.
+template <class Use>
+void place_all(const Model& model, const Objects& objects, Run& run, Use use) {
+    const size_t k = model.mixture.size(), count = model.clusters.size();
+    for_each_block(
+        Reader(objects, model.space, false), objects.size(), model.mixture, run,
+        [&](const Block& block, const Responsibilities& found) {
+            Vector shares(k), own(count), degrees(count);
+            for (size_t i = 0; i < block.places.size(); ++i) {
+                const size_t object = block.places[i];
+                for (size_t c = 0; c < k; ++c) shares[c] = found.of_object(block, i, c);
+                const auto share_of = [&](const Rows& components) {
+                    double sum = 0;
+                    for (const size_t c : components) sum += shares[c];
+                    return sum;
+                };
+                for (size_t g = 0; g < count; ++g)
+                    degrees[g] = own[g] = std::min(share_of(model.clusters[g].components), 1.0);
+                for (const Link& link : model.links) {
+                    const double share = share_of(link.components);
+                    if (share > 1e-6)
+                        degrees[link.cluster] =
+                            std::min(degrees[link.cluster] +
+                                         share * link.probability(objects, object, model.space),
+                                     1.0);
+                }
+                for (size_t g = 0; model.vague_odds < 1 && g < count; ++g) {
+                    if (degrees[g] < negligible) continue;
+                    double odds = 1;
+                    for (const size_t j : model.clusters[g].columns)
+                        odds *= is_vague(objects, object, j, model.space.columns[j])
+                                    ? model.vague_odds
+                                    : 1;
+                    // The mixture needs no component for vague objects, so it may be too sure of
+                    // them.
+                    if (odds < 1)
+                        degrees[g] =
+                            degrees[g] * odds /
+                            (degrees[g] * odds + std::max(1 - degrees[g], model.vague_odds / 2));
+                }
+                const bool measured =
+                    !std::all_of(objects.mean.row(object), objects.mean.row(object + 1),
+                                 [](double x) { return std::isnan(x); });
+                Placement placement{degrees, -1, 0, measured ? found.log_likelihoods()[i] : 0,
+                                    measured};
+                double strongest = 0;
+                for (size_t g = 0; g < count; ++g) {
+                    const double strength = degrees[g] + preference * own[g];
+                    if (measured && degrees[g] >= member_degree && strength > strongest) {
+                        strongest = strength, placement.label = static_cast<std::int64_t>(g),
+                        placement.degree = degrees[g];
+                    } else if (placement.label < 0) {
+                        placement.degree = std::max(placement.degree, degrees[g]);
+                    }
+                }
+                use(object, placement);
+            }
+        });
 }
 
-template <class Body>
-void for_each_block(const Model& model, const Objects& objects, Run& run, Body body) {
-    parallel_blocks(run, objects.size(), Placement::block_rows(model),
-                    [&](size_t begin, size_t end, size_t) {
-                        body(Placement(model, objects, begin, end, run), begin, end);
-                        run.advance(end - begin);
-                    });
+Labels empty_labels(size_t count) {
+    return {std::vector<std::int64_t>(count), Vector(count), Vector(count)};
+}
+
+void note(Labels& all, size_t object, const Placement& placement) {
+    all.labels[object] = placement.label;
+    all.degrees[object] = placement.degree;
+    all.log_likelihoods[object] = placement.log_likelihood;
 }
 
 }  // namespace
 
-Placement::Placement(const Model& model, const Objects& objects, size_t begin, size_t end, Run& run)
-    : Placement(model, cells_of(model, objects, begin, end, run), run) {}
-
-Placement::Placement(const Model& model, Cells cells, Run& run)
-    : cells_(std::move(cells)),
-      shares_(model.parts, cells_, run, true),
-      degrees_(model.clusters.size() * cells_.stride()),
-      primary_degrees_(degrees_.size()) {
-    const size_t stride = cells_.stride();
-    // The chances that an object does and does not belong, and their total.
-    Floats chances(3 * stride);
-    for (const Link& link : model.links) {
-        if (link.columns.empty()) {
-            std::fill_n(chances.begin(), stride, 1.0f);
-        } else {
-            std::fill_n(chances.begin(), stride, link.log_prior_odds);
-            std::fill_n(&chances[stride], stride, 0.0f);
-            add_gains(model.clusters[link.cluster], link.columns, cells_, chances.data());
-            kernels().normalize(chances.data(), 2, stride, &chances[2 * stride]);
+void Model::keep_clusters(const Rows& kept) {
+    std::vector<Cluster> chosen;
+    std::vector<Link> their_links;
+    for (const size_t number : kept) {
+        for (const Link& link : links) {
+            if (link.cluster == number) their_links.emplace_back(link).cluster = chosen.size();
         }
-        for (const size_t part : link.parts) {
-            float* degrees = &degrees_[link.cluster * stride];
-            const float* shares = shares_.of(part);
-            for (size_t i = 0; i < stride; ++i)
-                degrees[i] = std::min(degrees[i] + shares[i] * chances[i], 1.0f);
-        }
-        // A cluster's primary link comes before its others.
-        if (link.primary)
-            std::copy_n(degrees(link.cluster), stride, &primary_degrees_[link.cluster * stride]);
+        chosen.push_back(std::move(clusters[number]));
     }
+    clusters = std::move(chosen);
+    links = std::move(their_links);
 }
 
-std::int64_t Placement::label(size_t row) const {
-    std::int64_t label = -1;
-    float highest = 0;
-    for (size_t cell = row, c = 0; cell < degrees_.size(); cell += cells_.stride(), ++c) {
-        const float strength = degrees_[cell] + 0.05f * primary_degrees_[cell];
-        if (degrees_[cell] >= member_degree && strength > highest)
-            highest = strength, label = static_cast<std::int64_t>(c);
-    }
-    return label;
+Labels label_objects(const Model& model, const Objects& objects, Run& run) {
+    Labels all = empty_labels(objects.size());
+    place_all(model, objects, run,
+              [&](size_t object, const Placement& placement) { note(all, object, placement); });
+    return all;
 }
 
-size_t Placement::block_rows(const Model& model) {
-    return std::clamp<size_t>(round_up(32768 / model.scales.size(), 64), 64, 1024);
+Matrix memberships(const Model& model, const Objects& objects, Run& run) {
+    Matrix table(objects.size(), model.clusters.size());
+    place_all(model, objects, run, [&](size_t object, const Placement& placement) {
+        std::copy(placement.degrees.begin(), placement.degrees.end(), table.row(object));
+    });
+    return table;
 }
 
 Assignment assign(const Model& model, const Objects& objects, Run& run) {
-    Assignment assignment{std::vector<std::int64_t>(objects.size()),
-                          std::vector<Membership>(model.clusters.size())};
-    const size_t block_rows = Placement::block_rows(model);
-    std::vector<std::vector<Membership>> blocks(divide_up(objects.size(), block_rows),
-                                                assignment.clusters);
-    for_each_block(model, objects, run, [&](const Placement& placement, size_t begin, size_t end) {
-        for (size_t i = begin; i < end; ++i) assignment.labels[i] = placement.label(i - begin);
-        for (size_t c = 0; c < model.clusters.size(); ++c) {
-            Membership& members = blocks[begin / block_rows][c];
-            for (size_t i = begin; i < end; ++i) {
-                if (placement.degrees(c)[i - begin] < member_degree) continue;
-                members.objects.push_back(static_cast<std::int64_t>(i));
-                members.degrees.push_back(placement.degrees(c)[i - begin]);
-            }
+    struct Entry {
+        size_t object, cluster;
+        double degree;
+    };
+    Assignment all{empty_labels(objects.size()),
+                   std::vector<Assignment::Members>(model.clusters.size())};
+    // One thread reads each of these stretches.
+    std::vector<std::vector<Entry>> stretches(divide_up(objects.size(), objects_per_reading));
+    place_all(model, objects, run, [&](size_t object, const Placement& placement) {
+        note(all.labels, object, placement);
+        for (size_t g = 0; placement.measured && g < model.clusters.size(); ++g) {
+            if (placement.degrees[g] > negligible)
+                stretches[object / objects_per_reading].push_back(
+                    {object, g, placement.degrees[g]});
         }
     });
-    for (const std::vector<Membership>& block : blocks) {
-        for (size_t c = 0; c < block.size(); ++c) {
-            Membership& all = assignment.clusters[c];
-            all.objects.insert(all.objects.end(), block[c].objects.begin(), block[c].objects.end());
-            all.degrees.insert(all.degrees.end(), block[c].degrees.begin(), block[c].degrees.end());
-        }
+    const auto by_object = [](const Entry& a, const Entry& b) { return a.object < b.object; };
+    for (std::vector<Entry>& entries : stretches) {
+        if (!std::is_sorted(entries.begin(), entries.end(), by_object))
+            std::sort(entries.begin(), entries.end(), by_object);
+        for (const Entry& entry : entries)
+            all.clusters[entry.cluster].objects.push_back(entry.object),
+                all.clusters[entry.cluster].degrees.push_back(entry.degree);
+        entries = {};
     }
-    return assignment;
-}
-
-Matrix degrees(const Model& model, const Objects& objects, Run& run) {
-    Matrix table(objects.size(), model.clusters.size());
-    for_each_block(model, objects, run, [&](const Placement& placement, size_t begin, size_t end) {
-        for (size_t i = begin; i < end; ++i) {
-            for (size_t c = 0; c < table.columns; ++c)
-                table(i, c) = placement.degrees(c)[i - begin];
-        }
-    });
-    return table;
+    return all;
 }
 
 }  // namespace usc::subspace

@@ -2,113 +2,109 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
+#include "usc/support/parallel_items.hpp"
 
 namespace usc::subspace {
+namespace {
 
-void ColumnFit::update(const simd::ColumnSums& sums, const ColumnScale& scale) {
-    measured = static_cast<float>(sums.measured);
-    gain = 0;
-    if (!(sums.measured > 1e-3 && sums.precision > 0 && sums.information > 0)) return;
-    gain = static_cast<float>(sums.gain / sums.measured);
-    width = static_cast<float>(sums.measured / sums.precision);
-    // Fitted to Gaussian values, Student's density understates their variance, errors and all, by
-    // 13%.
-    spread = static_cast<float>(std::sqrt(
-        std::max(variance + (sums.excess + 0.13 * sums.precision) / sums.information, 0.0)));
-    const double shift = sums.pull / sums.precision;
-    center += static_cast<float>(shift);
-    // Fisher scoring. The center's own error is added back, or small sets would shrink to nothing.
-    const double step = sums.excess / sums.information + 1 / sums.precision;
-    const double least =
-        std::max<double>({scale.least_variance(center), 1e-12 * center * center, 0.1 * variance});
-    variance = static_cast<float>(std::clamp(variance + step, least, std::max(least, 1e14)));
-}
+// More members would not change which columns matter.
+constexpr size_t most_members = 2000;
 
-Members::Members(const Cells& cells, const float* degrees_of_all) {
-    for (std::uint32_t i = 0; i < cells.size(); ++i) {
-        if (degrees_of_all[i] < negligible_degree) continue;
-        rows.push_back(i);
-        degrees.push_back(degrees_of_all[i] * cells.presence()[i]);
-    }
-    degrees.resize(round_up(rows.size(), simd::cell_lanes));
-}
-
-Members::Members(const Cells& cells, Rows certain_rows)
-    : rows(std::move(certain_rows)), degrees(round_up(rows.size(), simd::cell_lanes)) {
-    for (size_t i = 0; i < rows.size(); ++i) degrees[i] = cells.presence()[rows[i]];
-}
-
-double Members::size() const { return std::accumulate(degrees.begin(), degrees.end(), 0.0); }
-
-void fit(Profile& profile, const Cells& cells, const Members& members, int steps) {
-    fit(profile, Cells(cells, members.rows), members.degrees, steps);
-}
-
-void fit(Profile& profile, const Cells& own, const Floats& degrees, int steps) {
-    const bool fresh = profile.fits.empty();
-    profile.fits.resize(own.columns());
-    profile.size = std::accumulate(degrees.begin(), degrees.end(), 0.0);
-    for (size_t j = 0; j < own.columns(); ++j) {
-        ColumnFit& column = profile.fits[j];
-        if (fresh) {
-            const Moments start = measured_moments(own, j, degrees.data());
-            column = {start.mean, start.variance + own.scale(j).least_variance(start.mean)};
+// Student's t, with errors, by a few steps of scoring from the median.
+Profile::Entry fit_column(const std::vector<Cell>& cells, const Vector& weights, double floor) {
+    Profile::Entry entry;
+    if (cells.empty()) return entry;
+    entry.variance = HUGE_VAL;
+    for (int step = 0; step < 6; ++step) {
+        double precision = 0, pull = 0, squares = 0, information = 0, trusted = 0;
+        for (size_t i = 0; i < cells.size(); ++i) {
+            const double e = cells[i].value - entry.center,
+                         variance = step == 0 ? 1 : entry.variance;
+            const double p = 1 / (variance + cells[i].variance), trust = p * variance;
+            const double robust = step == 0 ? 1 : (tail_freedom + 1) / (tail_freedom + e * e * p);
+            precision += weights[i] * robust * trust, pull += weights[i] * robust * trust * e;
+            squares += weights[i] * trust * trust * (robust * e * e - cells[i].variance);
+            information += weights[i] * trust * trust,
+                trusted += weights[i] / (1 + cells[i].variance);
         }
-        for (int step = 0; step < steps; ++step) {
-            column.update(kernels().column_sums(own.column(j), column.center, column.variance,
-                                                degrees.data()),
-                          own.scale(j));
+        const double shift = pull / (precision + 1e-300), before = entry.variance;
+        entry.center += shift;
+        entry.variance = std::max({squares / (information + 1e-300) - shift * shift, floor,
+                                   step == 0 ? 0.0 : before / 30});
+        entry.measured = trusted;
+        if (std::abs(entry.variance / before - 1) < 0.1) break;
+    }
+    return entry;
+}
+
+}  // namespace
+
+Profile::Profile(const Objects& objects, const Space& space, const Sample& sample,
+                 const Shares& shares, const Rows& components, Run& run)
+    : entries(space.columns.size()) {
+    Vector degrees(sample.size());
+    for (const size_t c : components) {
+        const Shares::Members& members = shares.members[c];
+        for (size_t i = 0; i < members.places.size(); ++i)
+            degrees[members.places[i]] += members.degrees[i];
+        count += members.count;
+    }
+    const size_t stride =
+        1 + static_cast<size_t>(
+                std::count_if(degrees.begin(), degrees.end(), [](double r) { return r > 0.25; })) /
+                most_members;
+    for (size_t place = 0, seen = 0; place < degrees.size(); ++place) {
+        if (degrees[place] > 0.25 && seen++ % stride == 0)
+            rows.push_back(sample.rows[place]),
+                weights.push_back(degrees[place] * sample.weights[place]);
+    }
+    parallel_items(run, entries.size(), 32 * rows.size(), [&](size_t j) {
+        const Column& column = space.columns[j];
+        std::vector<Cell> cells;
+        Vector own;
+        for (size_t i = 0; i < rows.size(); ++i) {
+            const Cell cell = read_cell(objects, rows[i], j, column);
+            if (cell.value == cell.value) cells.push_back(cell), own.push_back(weights[i]);
         }
+        const double width = std::max(column.scale.step, column.masses[0].width / 4);
+        entries[j] =
+            fit_column(cells, own,
+                       std::max(column.absorbed * column.error_factor + width * width / 12, 1e-12));
+    });
+}
+
+void Profile::compare_with(const Profile& reference) {
+    double highest = 0;
+    for (size_t j = 0; j < entries.size(); ++j) {
+        Entry& own = entries[j];
+        const Entry& other = reference.entries[j];
+        const double ratio = std::min(own.variance / other.variance, 1.0),
+                     step = own.center - other.center;
+        // The logarithm keeps a far center from outweighing every narrow column.
+        own.gain = own.measured < 1
+                       ? 0
+                       : (ratio - 1 - std::log(ratio) +
+                          std::log1p(step * step / std::max(own.variance, other.variance))) /
+                             2;
+        highest = std::max(highest, own.gain);
+    }
+    const double significant = 2 + std::log(static_cast<double>(entries.size()));
+    for (size_t j = 0; j < entries.size(); ++j) {
+        if (entries[j].gain >= relevant_share * highest &&
+            entries[j].gain * entries[j].measured > significant)
+            columns.push_back(j);
+    }
+    // Then the members differ only in how their columns go together.
+    for (size_t j = 0; columns.empty() && j < entries.size(); ++j) {
+        if (entries[j].gain >= relevant_share * highest) columns.push_back(j);
     }
 }
 
-void Surroundings::count(const Rows& rows, const Cells& cells, size_t j) {
-    const simd::CellColumn column = cells.column(j);
-    const float per_window = 1 / (3 * std::sqrt(fit_.width));
-    for (size_t first = 0; first < column.modes * column.rows; first += column.rows) {
-        for (const size_t row : rows) {
-            const size_t cell = first + row;
-            const float window = (column.mean[cell] - fit_.center) * per_window + 1.5f;
-            if (!(window >= 0 && window < 3 && column.variance[cell] < 4 * fit_.width)) continue;
-            counts_[static_cast<int>(window)] += column.weight ? column.weight[cell] : 1;
-        }
-    }
-}
-
-double column_cost(const ColumnFit& fit, size_t columns) {
-    // Naming the column; the precision that its members allow; and the digits that it takes to
-    // place and size a narrow fit, which is what its gain measures.
-    return std::log(static_cast<double>(columns)) + 0.5 * std::log(std::max(fit.measured, 2.0f)) +
-           2 * std::max(fit.gain, 0.0f);
-}
-
-Rows without(const Rows& numbers, const Rows& removed) {
-    Rows rest;
-    std::set_difference(numbers.begin(), numbers.end(), removed.begin(), removed.end(),
-                        std::back_inserter(rest));
-    return rest;
-}
-
-double gain_in(const Profile& profile, const Rows& columns) {
-    double total = 0;
-    for (const size_t j : columns) total += profile.fits[j].gain;
-    return total;
-}
-
-double evidence(const Profile& profile) {
-    double total = 0;
-    for (const size_t j : profile.columns) {
-        const ColumnFit& column = profile.fits[j];
-        total += column.gain * column.measured - column_cost(column, profile.fits.size());
-    }
-    return total;
-}
-
-void add_gains(const Profile& profile, const Rows& columns, const Cells& cells, float* scores) {
-    for (const size_t j : columns)
-        kernels().add_gains(cells.column(j), profile.fits[j].center, profile.fits[j].variance,
-                            scores);
+double Profile::gain_in(const Rows& some) const {
+    double sum = 0;
+    for (const size_t j : some) sum += entries[j].gain;
+    return sum;
 }
 
 }  // namespace usc::subspace

@@ -2,258 +2,318 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
-#include "usc/subspace/mixture/calibration.hpp"
-#include "usc/subspace/mixture/cuts.hpp"
-#include "usc/subspace/mixture/moves.hpp"
-#include "usc/subspace/mixture/peaks.hpp"
+#include "usc/subspace/mixture/births.hpp"
+#include "usc/subspace/mixture/partitions.hpp"
+#include "usc/subspace/mixture/redundancy.hpp"
+#include "usc/subspace/mixture/tails.hpp"
 #include "usc/support/parallel_items.hpp"
 
 namespace usc::subspace {
 namespace {
 
-constexpr size_t max_parts = 200;
-constexpr int usual_rounds = 16, steps_per_round = 8;
-// Real clusters are lumpy, and finer pieces of them are too small to be tested for valleys.
-constexpr double least_share_of_a_half = 0.008;
-// Parts squared times cells.
-constexpr size_t most_work_to_shake = 4'000'000;
+// A sweep over k ends after so many that are no better.
+constexpr size_t patience = 2;
+// So many moves of a kind are tried singly, though they were not expected to pay.
+constexpr size_t doubtful_moves = 2;
 
-double profit(const Parts& parts, const Shares& shares) {
-    double total = shares.gain();
-    for (size_t p = 1; p < parts.size(); ++p) total -= part_cost(parts[p]);
-    return total;
+Vector presence_of(const Objects& objects, const Rows& rows) {
+    Vector weights;
+    for (const size_t row : rows) weights.push_back(objects.mass(row));
+    return weights;
 }
 
-// `explaining(j)` lists the parts whose values are no part of column j's background.
-template <class Explaining>
-std::vector<Background> fit_backgrounds(const Shares& shares, const Cells& cells, Run& run,
-                                        Explaining explaining) {
-    std::vector<Background> backgrounds(cells.columns());
-    parallel_items(run, cells.columns(), 32 * cells.size(), [&](size_t j) {
-        Floats weights(cells.presence(), cells.presence() + cells.stride());
-        for (const size_t p : explaining(static_cast<std::uint32_t>(j))) {
-            for (size_t i = 0; i < weights.size(); ++i)
-                weights[i] -= shares.of(p)[i] * cells.presence()[i];
-        }
-        backgrounds[j] = fit_background(cells, j, weights.data());
+// Whether EM has since moved a component too little for another look to show anything new.
+bool is_among(const Component& component, const Mixture& earlier) {
+    return std::any_of(earlier.begin(), earlier.end(), [&](const Component& other) {
+        if (std::abs(other.weight - component.weight) > 0.1 * component.weight) return false;
+        double square = 0;
+        for (size_t j = 0; j < other.mean.size(); ++j)
+            square +=
+                std::pow(other.mean[j] - component.mean[j], 2) / diagonal(component.covariance, j);
+        return square < 0.02 * static_cast<double>(other.mean.size());
     });
-    return backgrounds;
 }
 
-class Search {
-  public:
-    Search(Model& model, Cells& cells, double min_size, Run& run)
-        : model_(model), cells_(cells), min_size_(min_size), run_(run) {
-        model_.parts.resize(1);
-        model_.parts[0].size = static_cast<double>(cells.size());
-        renew_backgrounds();
+std::vector<const Move*> paying(const std::vector<Move>& moves, size_t most) {
+    std::vector<const Move*> some;
+    for (const Move& move : moves) {
+        if (move.gain > 0 && some.size() < most) some.push_back(&move);
     }
-
-    // Adds parts until a round brings no profit.
-    void grow(int max_rounds) {
-        Shares shares = settle();
-        for (int round = 0; round < max_rounds && parts().size() < max_parts; ++round) {
-            const double before = profit(parts(), shares);
-            if (!add_parts(shares.winners(cells_))) break;
-            shares = settle();
-            run_.advance(cells_.size());
-            if (profit(parts(), shares) < before + 1e-3 * std::abs(before) + 1) break;
-        }
-    }
-
-    // Fits each column's background to the values that no part explains.
-    void renew_backgrounds() {
-        drop_pieces_of_noise();
-        const Shares shares(parts(), cells_, run_);
-        if (parts().size() > 1) fit(parts()[0], cells_, Members(cells_, shares.of(0)), 3);
-        const std::vector<Rows> members = shares.winners(cells_);
-        model_.backgrounds = fit_backgrounds(shares, cells_, run_, [&](std::uint32_t j) {
-            return parts_standing_out(parts(), shares, members, cells_, j);
-        });
-        apply_backgrounds(model_.backgrounds, cells_, run_);
-    }
-
-    // A histogram of few values blurs the gap between two peaks, and leaves them little to gain.
-    void grow_across_gaps() {
-        bool any = false;
-        for (size_t j = 0; j < cells_.columns(); ++j) {
-            if (!has_gap(cells_, j)) continue;
-            model_.backgrounds[j] = anywhere(cells_.scale(j), 1);
-            any = true;
-        }
-        if (!any) return;
-        apply_backgrounds(model_.backgrounds, cells_, run_);
-        grow(3);
-    }
-
-    void reread_cells() {
-        cells_.read(run_);
-        apply_backgrounds(model_.backgrounds, cells_, run_);
-        forget_failed_splits();
-        settle();
-    }
-
-    // Returns whether the columns are correlated within parts, which then settle under that.
-    bool couple() {
-        model_.coupling =
-            fit_coupling(parts(), Shares(parts(), cells_, run_).winners(cells_), cells_);
-        cells_.coupling = &model_.coupling;
-        if (model_.coupling.columns.empty()) return false;
-        forget_failed_splits();
-        settle();
-        return true;
-    }
-
-    // Leaves out each part in turn, and keeps the mixture that the others then settle into if it is
-    // better. That escapes local optima, and is affordable on small tables.
-    void shake() {
-        if (parts().size() * parts().size() * cells_.size() * cells_.columns() > most_work_to_shake)
-            return;
-        double best = profit(parts(), Shares(parts(), cells_, run_));
-        for (size_t p = parts().size() - 1; p > 0; --p) {
-            if (p >= parts().size()) continue;
-            const Parts before = parts();
-            Shares(parts(), cells_, run_).remove_unless_worth(HUGE_VAL, p, parts(), cells_);
-            forget_failed_splits();
-            grow(1);
-            const double after = profit(parts(), Shares(parts(), cells_, run_));
-            if (after > best) {
-                best = after;
-            } else {
-                parts() = before;
-            }
-        }
-        forget_failed_splits();
-    }
-
-    Parts& parts() { return model_.parts; }
-
-    // Lets the parts compete, and removes those that do not earn their cost.
-    Shares settle() {
-        for (;;) {
-            Shares shares = compete(parts(), cells_, steps_per_round, run_);
-            const size_t before = parts().size();
-            for (size_t p = before - 1; p > 0; --p) {
-                const bool viable = parts()[p].size >= min_size_ && !parts()[p].columns.empty();
-                if (!shares.remove_unless_worth(viable ? part_cost(parts()[p]) : HUGE_VAL, p,
-                                                parts(), cells_))
-                    continue;
-                size_when_tried_.erase(size_when_tried_.begin() + static_cast<std::ptrdiff_t>(p));
-            }
-            if (parts().size() == before) return shares;
-        }
-    }
-
-  private:
-    void forget_failed_splits() { size_when_tried_.assign(parts().size(), 0); }
-
-    // While a background holds a cluster's peak, the noise gains by being cut into pieces that
-    // avoid it, and each piece then seems needed as long as the others are there. So the weaker
-    // parts must pay together, against backgrounds from which only the stronger ones are taken out.
-    void drop_pieces_of_noise() {
-        if (parts().size() == 1) return;
-        const Shares shares(parts(), cells_, run_);
-        size_t tried = parts().size();
-        for (const double least_gain : {7.0, 4.0, 2.0}) {
-            std::vector<size_t> strong;
-            Parts kept{parts()[0]};
-            for (size_t p = 1; p < parts().size(); ++p) {
-                if (gain_in(parts()[p], parts()[p].columns) < least_gain) {
-                    kept[0].size += parts()[p].size;
-                } else {
-                    strong.push_back(p);
-                    kept.push_back(parts()[p]);
-                }
-            }
-            if (kept.size() == parts().size()) break;
-            if (std::exchange(tried, kept.size()) == kept.size()) continue;
-            std::vector<Background> backgrounds =
-                fit_backgrounds(shares, cells_, run_, [&](size_t j) {
-                    std::vector<size_t> peaks;
-                    std::copy_if(strong.begin(), strong.end(), std::back_inserter(peaks),
-                                 [&](size_t p) {
-                                     return parts()[p].fits[j].variance <
-                                                0.1f * cells_.scale(j).full_variance &&
-                                            parts()[p].fits[j].gain > 0;
-                                 });
-                    return peaks;
-                });
-            apply_backgrounds(backgrounds, cells_, run_);
-            Parts all = parts();
-            const double with_weak = profit(all, compete(all, cells_, 2, run_));
-            const double without_weak = profit(kept, compete(kept, cells_, 2, run_));
-            if (with_weak > without_weak + least_profit_per_member * (kept[0].size - all[0].size))
-                continue;
-            parts() = std::move(kept);
-            model_.backgrounds = std::move(backgrounds);
-            forget_failed_splits();
-            return;
-        }
-        if (tried != parts().size()) apply_backgrounds(model_.backgrounds, cells_, run_);
-    }
-
-    bool add_parts(const std::vector<Rows>& rows) {
-        const std::uint64_t seed = random_.bits();
-        std::vector<Parts> found(rows.size());
-        if (static_cast<double>(rows[0].size()) >= min_size_)
-            found[0] = draw_from_noise(Cells(cells_, rows[0]), min_size_, Random(seed), run_);
-        parallel_for(run_, rows.size() - 1, [&](size_t task, size_t) {
-            const size_t p = task + 1;
-            const auto size = static_cast<double>(rows[p].size());
-            if (size < 2 * min_size_ || std::abs(size - size_when_tried_[p]) < 0.1 * size) return;
-            Split best = best_split(
-                parts()[p], Cells(cells_, rows[p]),
-                std::max(min_size_, least_share_of_a_half * static_cast<double>(cells_.size())),
-                Random(seed, p), run_);
-            if (best.profit > 0) found[p] = std::move(best.halves);
-            size_when_tried_[p] = found[p].empty() ? size : 0;
-        });
-        const size_t before = parts().size();
-        for (Profile& part : found[0]) {
-            parts()[0].size = std::max(parts()[0].size - part.size, 0.0);
-            parts().push_back(std::move(part));
-        }
-        for (size_t p = 1; p < before; ++p) {
-            if (found[p].empty()) continue;
-            parts()[p] = std::move(found[p][0]);
-            parts().push_back(std::move(found[p][1]));
-        }
-        size_when_tried_.resize(parts().size());
-        return parts().size() > before;
-    }
-
-    Model& model_;
-    Cells& cells_;
-    double min_size_;
-    Run& run_;
-    Random random_{run_.seed(), 1};
-    // A part that would not split is left alone until its rows have changed.
-    std::vector<double> size_when_tried_{0};
-};
+    return some;
+}
 
 }  // namespace
 
-void search_mixture(Model& model, Cells& cells, double min_size, Run& run) {
-    Search search(model, cells, min_size, run);
-    // The first backgrounds hold the clusters' own peaks, so little is built on them.
-    search.grow(3);
-    if (search.parts().size() == 1) return search.grow_across_gaps();
-    search.renew_backgrounds();
-    search.grow(2);
-    if (calibrate(model.scales, search.parts(), cells, run)) search.reread_cells();
-    search.renew_backgrounds();
-    search.grow(usual_rounds);
-    search.renew_backgrounds();
-    search.grow(2);
+Search::Search(const Objects& objects, const Rows& rows, Space space, size_t smallest, Run& run)
+    : objects_(objects),
+      space_(std::move(space)),
+      smallest_(smallest),
+      run_(run),
+      view_(std::make_unique<View>(objects, space_, rows, presence_of(objects, rows), run)),
+      diagonal_(space_.size() > (sample().noisy_share() > 0.5 && !space_.correlated
+                                     ? few_columns
+                                     : most_exact_columns)) {}
 
-    // Correlations come last: fitted earlier, they would explain away clusters not yet split.
-    if (!search.couple()) return;
-    search.grow(usual_rounds);
-    if (!search.couple()) return;
-    search.shake();
-    search.couple();
+bool Search::attempt(Mixture start, double margin) {
+    if (start.empty()) return false;
+    Fitting fitting = fitting_;
+    fitting.goal = best_.score;
+    const size_t k = start.size();
+    Scored other = fit(view_->table, std::move(start), space_, fitting, run_);
+    if (!(other.score >
+          best_.score + margin + (k > best_.size() ? em_tolerance * best_.total() : 0)) ||
+        (wanted_ && other.size() < std::min(*wanted_, best_.size())))
+        return false;
+    best_ = std::move(other);
+    return true;
+}
+
+void Search::sweep() {
+    Partitions partitions(sample(), all_rows(sample().size()), sample().weights, diagonal_);
+    const auto try_k = [&](size_t k) {
+        bool better = attempt(partitions.k_means(k, Partitions::standardized, run_));
+        if (diagonal_ || sample().columns() == 1 || (better && k > 4 && !wanted_)) return better;
+        better |= attempt(partitions.k_means(k, Partitions::half_sphered, run_));
+        return (!better && k <= 4 && attempt(partitions.k_means(k, Partitions::sphered, run_))) ||
+               better;
+    };
+    if (wanted_) {
+        try_k(*wanted_);
+        return;
+    }
+    const size_t most =
+        std::min(static_cast<size_t>(view_->table.total_weight / fewest_members), sample().size());
+    size_t k = 2;
+    // Splits and merges find the numbers in between, and beyond.
+    for (size_t failures = 0; failures < patience && k <= std::min<size_t>(most, 24); k += k / 2)
+        failures = try_k(k) ? 0 : failures + 1;
+}
+
+std::vector<Move> Search::splits(const Shares& shares, bool all) {
+    std::vector<Move> moves(best_.size());
+    const Pool pool = best_.pool();
+    parallel_for(run_, moves.size(), [&](size_t c, size_t) {
+        if (all || (shares.members[c].count >= 2 * fewest_members &&
+                    !is_among(best_.mixture[c], unsplit_)))
+            moves[c] = best_split(sample(), space_, best_, pool, shares, c, all ? 2 : 6, run_);
+    });
+    for (size_t c = 0; c < moves.size(); ++c) {
+        if (!moves[c].removed.empty() && !(moves[c].gain > 0)) unsplit_.push_back(best_.mixture[c]);
+    }
+    moves.erase(std::remove_if(moves.begin(), moves.end(),
+                               [](const Move& move) { return move.added.empty(); }),
+                moves.end());
+    std::stable_sort(moves.begin(), moves.end(),
+                     [](const Move& a, const Move& b) { return a.gain > b.gain; });
+    return moves;
+}
+
+bool Search::split(const Shares& shares) {
+    const std::vector<Move> moves = splits(shares, false);
+    const size_t room = (most_components - std::min(best_.size(), most_components)) / 5;
+    for (size_t most = paying(moves, room).size(); most > 1; most /= 4) {
+        if (attempt(after(best_.mixture, paying(moves, most)))) return true;
+    }
+    for (size_t rank = 0;
+         rank < std::min(moves.size(), doubtful_moves) && best_.size() < most_components; ++rank) {
+        if (moves[rank].gain > -best_.cost / static_cast<double>(best_.size()) &&
+            attempt(after(best_.mixture, {&moves[rank]})))
+            return true;
+        unsplit_.push_back(best_.mixture[moves[rank].removed[0]]);
+    }
+    return false;
+}
+
+bool Search::shed(const Shares& shares) {
+    const std::vector<Move> moves = merges_and_deaths(best_, shares, best_.size() <= 16);
+    for (size_t most = moves.size(); paying(moves, most).size() > 1;
+         most = paying(moves, most).size() / 2) {
+        if (attempt(after(best_.mixture, paying(moves, most)), 0)) return true;
+    }
+    for (size_t rank = 0; rank < std::min(moves.size(), doubtful_moves); ++rank) {
+        if (attempt(after(best_.mixture, {&moves[rank]}), 0)) return true;
+    }
+    return false;
+}
+
+bool Search::give_birth(const Shares& shares) {
+    const auto adopt = [&](Births births) {
+        const Move move{{}, std::move(births.components)};
+        return !move.added.empty() && attempt(after(best_.mixture, {&move}));
+    };
+    std::vector<bool> searched;
+    for (const Component& component : best_.mixture) {
+        searched.push_back(is_among(component, unboxed_));
+        if (!searched.back()) unboxed_.push_back(component);
+    }
+    if (std::find(searched.begin(), searched.end(), false) == searched.end()) return false;
+    if (adopt(births_from_boxes(sample(), shares, best_, searched, smallest_, space_, run_))) {
+        unboxed_.clear();
+        return true;
+    }
+    return adopt(births_by_contrast(sample(), sample().weights,
+                                    Neighbours(sample(), sample().size(), run_), best_, space_,
+                                    run_));
+}
+
+Mixture Search::restarted(const Sample& from, const Shares& shares, bool diagonal) const {
+    Mixture mixture;
+    for (const Shares::Members& members : shares.members) {
+        mixture.push_back(moments_of(from, members.places, members.weights, diagonal));
+        mixture.back().weight /= view_->table.total_weight;
+    }
+    return mixture;
+}
+
+bool Search::change_warps() {
+    if (space_.factors.narrows()) return false;
+    const Shares now = shares();
+    Space space = space_;
+    parallel_items(run_, space.size(), 64 * sample().size(), [&](size_t j) {
+        Vector values(sample().size());
+        Warp& warp = space.columns[j].warp;
+        for (size_t i = 0; i < values.size(); ++i)
+            values[i] = sample().variances(i, j) > 1 ? NAN : warp.inverse(sample().points(i, j));
+        warp = best_warp(values, now.labels, best_.size());
+    });
+    if (adopt_warps(std::move(space), now)) return true;
+    // Components that have grown into their warps may do better with none.
+    space = space_;
+    for (Column& column : space.columns) column.warp = {};
+    return best_.size() > 1 && adopt_warps(std::move(space), now);
+}
+
+bool Search::adopt_warps(Space space, const Shares& now) {
+    double cost = 0;
+    bool changed = false;
+    for (size_t j = 0; j < space.size(); ++j) {
+        const Warp &before = space_.columns[j].warp, &warp = space.columns[j].warp;
+        changed |= before.is_identity() != warp.is_identity() ||
+                   std::abs(before.slope(1) - warp.slope(1)) > 1e-6;
+        cost += (before.is_identity() - warp.is_identity()) * std::log(view_->table.total_weight);
+    }
+    if (!changed) return false;
+    auto view = std::make_unique<View>(objects_, space, sample().rows, sample().weights, run_);
+    Fitting fitting = fitting_;
+    fitting.goal = best_.score + cost;
+    Scored other = fit(view->table, restarted(view->sample, now, diagonal_), space, fitting, run_);
+    if (!(other.score > fitting.goal + 1) || (wanted_ && other.size() < best_.size())) return false;
+    space_ = std::move(space), view_ = std::move(view), best_ = std::move(other);
+    return true;
+}
+
+bool Search::change_dependence() {
+    // With few columns correlations cost little time, and shrinkage takes away those that are not
+    // there.
+    if (space_.size() <= few_columns || space_.size() > most_exact_columns) return false;
+    const auto margin = static_cast<double>(space_.size());
+    if (!attempt(restarted(sample(), shares(), !diagonal_), diagonal_ ? margin : 0)) return false;
+    diagonal_ = !diagonal_;
+    return true;
+}
+
+void Search::improve() {
+    for (;;) {
+        const Shares now = shares();
+        if (!shed(now) && !split(now) && !give_birth(now)) return;
+    }
+}
+
+void Search::find() {
+    Component whole = moments_of(sample(), all_rows(sample().size()), sample().weights, diagonal_);
+    whole.weight = 1;
+    if (!diagonal_ && !space_.factors.narrows()) {
+        for (const size_t j : redundant_columns(sample(), whole))
+            space_.columns[j].ridge = redundant_ridge;
+    }
+    best_ = fit(view_->table, {std::move(whole)}, space_, fitting_, run_);
+    change_warps();
+    sweep();
+    change_dependence();
+    change_warps();
+    improve();
+    Partitions partitions(sample(), all_rows(sample().size()), sample().weights, diagonal_);
+    const size_t k = partitions.finer_than(best_, run_);
+    bool changed = k > 0 && attempt(partitions.k_means(k, Partitions::standardized, run_));
+    changed |= diagonal_ && change_dependence();
+    if (change_warps() || changed) improve();
+}
+
+void Search::find(size_t k) {
+    fitting_.fewest = 0.5;
+    for (size_t step = 0; best_.size() != k && step < k + most_components; ++step) {
+        const Shares now = shares();
+        const size_t before = best_.size();
+        std::vector<Move> moves =
+            before > k ? merges_and_deaths(best_, now, true) : splits(now, true);
+        // A long way is gone in strides.
+        moves.resize(std::min(moves.size(), 1 + (before > k ? before - k : k - before) / 4));
+        std::vector<const Move*> all;
+        for (const Move& move : moves) all.push_back(&move);
+        Fitting brief = fitting_;
+        brief.most_steps = 4;
+        best_ = fit(view_->table, after(best_.mixture, all), space_, brief, run_);
+        if (best_.size() <= before && before < k) break;
+    }
+    wanted_ = k;
+    attempt(best_.mixture, 0);
+    if (best_.size() < k) best_.score = -HUGE_VAL;
+    sweep();
+    change_warps();
+    for (bool moving = k > 2; moving;) {
+        const Shares now = shares();
+        const std::vector<Move> cuts = splits(now, true),
+                                joins = merges_and_deaths(best_, now, true);
+        std::vector<std::vector<const Move*>> swaps;
+        for (const Move& join : joins) {
+            const auto cut = std::find_if(cuts.begin(), cuts.end(), [&](const Move& move) {
+                return std::count(join.removed.begin(), join.removed.end(), move.removed[0]) == 0;
+            });
+            if (cut != cuts.end() && swaps.size() < 2 * doubtful_moves)
+                swaps.push_back({&join, &*cut});
+        }
+        moving = std::any_of(swaps.begin(), swaps.end(),
+                             [&](const auto& swap) { return attempt(after(best_.mixture, swap)); });
+    }
+}
+
+void Search::widen() {
+    const size_t n = objects_.size();
+    const Reader reader(objects_, space_, true);
+    const Vector presence = presence_of(objects_, all_rows(n));
+    Births births =
+        births_by_contrast(reader, presence, Neighbours(reader, n, run_), best_, space_, run_);
+
+    // The surroundings of the new components count in full, and the sample stands for the rest.
+    Rows rows = std::move(births.surroundings);
+    std::sort(rows.begin(), rows.end());
+    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+    if (rows.empty()) return;
+    Vector weights = presence_of(objects_, rows);
+    const auto in_full = static_cast<std::ptrdiff_t>(rows.size());
+    for (const size_t row : sample().rows) {
+        if (std::binary_search(rows.begin(), rows.begin() + in_full, row)) continue;
+        rows.push_back(row);
+        weights.push_back(presence[row] * static_cast<double>(n) /
+                          static_cast<double>(sample().size()));
+    }
+    view_ = std::make_unique<View>(objects_, space_, std::move(rows), std::move(weights), run_);
+    const Move move{{}, std::move(births.components)};
+    Fitting brief = fitting_;
+    brief.most_steps = 3;
+    best_ = fit(view_->table, after(best_.mixture, {&move}), space_, brief, run_);
+}
+
+void Search::fit_tails() {
+    Fitting brief = fitting_;
+    brief.most_steps = 12;
+    brief.entropy_weight = 0;
+    brief.fewest = 1e-9;
+    brief.tolerance = em_tolerance / 200;
+    for (int round = 0; round < 2; ++round)
+        best_ = fit(view_->table, with_best_tails(view_->table, best_.mixture, run_), space_, brief,
+                    run_);
 }
 
 }  // namespace usc::subspace

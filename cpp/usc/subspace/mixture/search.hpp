@@ -1,11 +1,65 @@
 #pragma once
 
-#include "usc/subspace/mixture/model.hpp"
+#include <memory>
+
+#include "usc/subspace/mixture/moves.hpp"
 
 namespace usc::subspace {
 
-/// Grows a model's mixture for as long as new parts of `min_size` objects gain more than they cost.
-/// The table must be on the model's scales, and is left ready for scoring the model's parts.
-void search_mixture(Model& model, Cells& cells, double min_size, Run& run);
+/// Looks for the mixture with the highest score on some rows.
+class Search {
+  public:
+    /// Boxes are looked for down to `smallest` rows.
+    Search(const Objects& objects, const Rows& rows, Space space, size_t smallest, Run& run);
+
+    /// Starts from partitions, and makes moves until none pays.
+    void find();
+    /// The same among mixtures of k components, as far as there are so many to be had.
+    void find(size_t k);
+    /// Adds the components that are too small for the rows to show, from all objects. The sample
+    /// then stands for all of them, and no further moves may be made.
+    void widen();
+    /// Gives each component the tails that fit it best.
+    void fit_tails();
+
+    const Space& space() const { return space_; }
+    const Sample& sample() const { return view_->sample; }
+    const Scored& best() const { return best_; }
+    Shares shares() const { return {sample(), view_->table, best_.mixture, run_}; }
+
+  private:
+    struct View {
+        View(const Objects& objects, const Space& space, Rows rows, Vector weights, Run& run)
+            : sample(objects, space, std::move(rows), std::move(weights), run),
+              table(sample, all_rows(sample.size()), sample.weights, run) {}
+
+        Sample sample;
+        Table table;
+    };
+
+    bool attempt(Mixture start, double margin = 1);
+    void sweep();
+    void improve();
+    bool shed(const Shares& shares);
+    bool split(const Shares& shares);
+    bool give_birth(const Shares& shares);
+    bool change_warps();
+    bool adopt_warps(Space space, const Shares& now);
+    bool change_dependence();
+    std::vector<Move> splits(const Shares& shares, bool all);
+    Mixture restarted(const Sample& sample, const Shares& shares, bool diagonal) const;
+
+    const Objects& objects_;
+    Space space_;
+    const size_t smallest_;
+    Run& run_;
+    std::unique_ptr<View> view_;
+    bool diagonal_;
+    Fitting fitting_;
+    std::optional<size_t> wanted_;
+    Scored best_;
+    /// Components in which no split, or no box, was found.
+    Mixture unsplit_, unboxed_;
+};
 
 }  // namespace usc::subspace

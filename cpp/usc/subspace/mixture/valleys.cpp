@@ -2,108 +2,160 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace usc::subspace {
 namespace {
 
-// A valley is lower than this share of the peaks beside it.
-constexpr double valley_depth = 0.9;
-// In nats: a column is sharp where one group is about four times as narrow as the other.
-constexpr double sharp_gain = 1.3;
+// No plateau could explain a lower valley, so none is tried.
+constexpr double beyond_doubt = 0.18;
 
-// Where rows lie on the line from a's center (0) to b's (1), judged by their well-measured values.
-std::vector<float> positions(const Group& group, const Profile& a, const Profile& b,
-                             const Cells& cells) {
-    // More rows would not change the picture.
-    const size_t count = std::min<size_t>(group.rows.size(), 600);
-    Rows rows(count);
-    for (size_t i = 0; i < count; ++i) rows[i] = group.rows[i * group.rows.size() / count];
-    std::vector<float> along(count), length(count, 1e-20f);
-    for (size_t j = 0; j < cells.columns(); ++j) {
-        const ColumnFit &from = a.fits[j], &to = b.fits[j];
-        const float step = to.center - from.center, variance = (from.variance + to.variance) / 2;
-        // A chance difference would only add noise, or a false valley.
-        if (!(step * step > 4 * (from.width / from.measured + to.width / to.measured))) continue;
-        const float *mean = cells.mean(j), *error = cells.variance(j);
-        for (size_t i = 0; i < count; ++i) {
-            const float weight = step / (variance + error[rows[i]]);
-            along[i] += weight * (mean[rows[i]] - from.center);
-            length[i] += weight * step;
-        }
-    }
-    for (size_t i = 0; i < count; ++i) along[i] /= length[i];
-    std::sort(along.begin(), along.end());
-    return along;
-}
+struct Peak {
+    double weight, center, width;
 
-struct Projection {
-    std::vector<float> positions;
-    double weight, middle, spread;
-
-    Projection(const Group& group, const Profile& a, const Profile& b, const Cells& cells)
-        : positions(subspace::positions(group, a, b, cells)) {
-        const size_t count = positions.size();
-        weight = static_cast<double>(group.rows.size()) / static_cast<double>(count);
-        middle = positions[count / 2];
-        spread = std::max((positions[count - 1 - count / 6] - positions[count / 6]) / 2.0, 1e-3);
-    }
-
-    // The rows near a place, under a triangular kernel.
-    double count_near(double place, double reach) const {
-        double count = 0;
-        for (auto at = std::lower_bound(positions.begin(), positions.end(), place - reach);
-             at != positions.end() && *at < place + reach; ++at) {
-            count += 1 - std::abs(*at - place) / reach;
-        }
-        return count * weight;
+    double height(double x) const {
+        return weight * 0.3989422804014327 / width *
+               std::exp(-std::pow((x - center) / width, 2) / 2);
     }
 };
 
-}  // namespace
+// Two groups' objects on the line where their centers are 0 and 1.
+struct Projection {
+    Projection(const Sample& sample, const Shares& shares, const Group& first, const Group& second);
 
-bool rises_from(const Group& peak, const Group& plateau, const Cells& cells) {
-    Rows columns;
-    double sharpness = 0;
-    for (const std::uint32_t j : without(peak.profile.columns, plateau.profile.columns)) {
-        const ColumnFit &own = peak.profile.fits[j], &theirs = plateau.profile.fits[j];
-        const double beyond =
-            std::min<double>(own.gain, 0.5 * std::log(theirs.width / own.width)) - sharp_gain;
-        if (beyond <= 0 || theirs.measured < 3) continue;
-        sharpness += beyond;
-        columns.push_back(j);
+    Vector places, weights;
+    Peak peaks[2];
+    /// The rows of the smaller group, whatever they weigh.
+    double fewest_rows = HUGE_VAL;
+    /// The step of the lattice along the line. No valley lies between neighbouring values.
+    double resolution = 0;
+};
+
+Projection::Projection(const Sample& sample, const Shares& shares, const Group& first,
+                       const Group& second) {
+    const size_t d = sample.columns();
+    const Vector &origin = first.moments.mean, step = difference(second.moments.mean, origin);
+    Matrix both = first.moments.covariance;
+    add(both, second.moments.covariance);
+    Vector axis = Cholesky(both).solve(step);
+    const double length = dot(axis.data(), step.data(), d);
+    if (!(length > 1e-9)) return;
+    for (double& x : axis) x /= length;
+    for (size_t j = 0; j < d; ++j)
+        resolution = std::max(resolution, std::abs(axis[j]) * sample.steps[j]);
+    const auto peak = [&](const Group& group, double center) {
+        return Peak{group.count() / (first.count() + second.count()), center,
+                    std::sqrt(dot(axis.data(), product(group.moments.covariance, axis).data(), d))};
+    };
+    peaks[0] = peak(first, 0), peaks[1] = peak(second, 1);
+
+    const auto project = [&](size_t row, double weight) {
+        const double *x = sample.points.row(row), *errors = sample.variances.row(row);
+        double place = 0, blur = 0, seen = 1;
+        for (size_t j = 0; j < d; ++j)
+            place += axis[j] * (x[j] - origin[j]), blur += axis[j] * axis[j] * errors[j];
+        // An object whose errors span the gap would fill any valley, so its better values place it.
+        if (blur > std::pow(std::max(peaks[0].width, peaks[1].width), 2)) {
+            place = seen = 0;
+            for (size_t j = 0; j < d; ++j) {
+                const double variance = diagonal(both, j) / 2,
+                             trusted = axis[j] * variance / (variance + errors[j]);
+                place += trusted * (x[j] - origin[j]), seen += trusted * step[j];
+            }
+        }
+        if (seen >= 0.5) places.push_back(place / seen), weights.push_back(weight);
+    };
+    for (const Group* group : {&first, &second}) {
+        double rows = 1e-9;
+        for (const size_t c : group->components) {
+            const Shares::Members& members = shares.members[c];
+            for (size_t i = 0; i < members.places.size(); ++i)
+                project(members.places[i], members.weights[i]), rows += members.degrees[i];
+        }
+        fewest_rows = std::min(fewest_rows, rows);
     }
-    if (sharpness < 1.0) return false;
-    double own = 0, rise = 0;
-    for (const size_t j : columns) {
-        Surroundings around(peak.profile.fits[j]);
-        around.count(peak.rows, cells, j);
-        own += around.inside();
-        around.count(plateau.rows, cells, j);
-        rise += around.rise();
-    }
-    return rise > 0.5 * own;
 }
 
-bool valley_between(const Group& a, const Group& b, const Cells& cells, double doubt) {
-    const Projection left(a, a.profile, b.profile, cells), right(b, a.profile, b.profile, cells);
-    constexpr int steps = 24;
-    double density[steps + 1], noise[steps + 1];
-    const double fewest = static_cast<double>(std::min(a.rows.size(), b.rows.size()));
-    const double smoothing = 2.5 * std::pow(fewest, -0.2);
-    for (int step = 0; step <= steps; ++step) {
-        const double share = static_cast<double>(step) / steps,
-                     place = left.middle + share * (right.middle - left.middle);
-        const double reach = smoothing * (left.spread + share * (right.spread - left.spread));
-        const double count = left.count_near(place, reach) + right.count_near(place, reach);
-        density[step] = count / reach;
-        noise[step] = std::sqrt(count + 1) / reach;
+// By a triangular kernel, with Silverman's bandwidth for the width of the nearer peak.
+double lowest_density(const Projection& line) {
+    constexpr size_t steps = 24;
+    double density[steps + 1] = {};
+    const double smoothing = 2.5 * std::pow(line.fewest_rows, -0.2);
+    for (size_t s = 0; s <= steps; ++s) {
+        const double at = static_cast<double>(s) / steps;
+        const double width = line.peaks[0].width + (line.peaks[1].width - line.peaks[0].width) * at;
+        const double per_reach = 1 / std::max(smoothing * width, line.resolution);
+        for (size_t i = 0; i < line.places.size(); ++i)
+            density[s] += line.weights[i] *
+                          std::max(1 - std::abs(line.places[i] - at) * per_reach, 0.0) * per_reach;
     }
-    for (int step = 1; step < steps; ++step) {
-        const double peak = std::min(*std::max_element(density, density + step),
-                                     *std::max_element(density + step + 1, density + steps + 1));
-        if (density[step] + doubt * noise[step] < valley_depth * peak) return true;
+    double lowest = 1;
+    for (size_t s = 1; s < steps; ++s) {
+        const double peak = std::min(*std::max_element(density, density + s),
+                                     *std::max_element(density + s + 1, density + steps + 1));
+        lowest = std::min(lowest, density[s] / (peak + 1e-300));
+    }
+    return lowest;
+}
+
+// Whether the objects are likelier under one plateau with Gaussian flanks than under two Gaussians.
+// Any flat population is cut into peaks, and chance often puts a dip between them.
+bool is_plateau(Projection line) {
+    const Vector &places = line.places, &weights = line.weights;
+    const double count = std::accumulate(weights.begin(), weights.end(), 0.0);
+    double mean = 0, variance = 1e-300;
+    for (size_t i = 0; i < places.size(); ++i) mean += weights[i] * places[i] / count;
+    for (size_t i = 0; i < places.size(); ++i)
+        variance += weights[i] * std::pow(places[i] - mean, 2) / count;
+    const double spread = std::sqrt(variance), strays = 1e-3 / spread;
+    const auto likelihood = [&](auto density) {
+        double sum = 0;
+        for (size_t i = 0; i < places.size(); ++i)
+            sum += weights[i] * std::log(density(places[i]) + strays);
+        return sum;
+    };
+    // Student's scale is not the Gaussian's, so the peaks take a few steps of EM.
+    for (int step = 0; step < 3; ++step) {
+        double sums[2][3] = {{1e-9}, {1e-9}};
+        for (size_t i = 0; i < places.size(); ++i) {
+            const double x = places[i],
+                         heights[] = {line.peaks[0].height(x), line.peaks[1].height(x)};
+            for (size_t side = 0; side < 2; ++side) {
+                const double weight =
+                    weights[i] * heights[side] / (heights[0] + heights[1] + strays);
+                sums[side][0] += weight, sums[side][1] += weight * x,
+                    sums[side][2] += weight * x * x;
+            }
+        }
+        for (size_t side = 0; side < 2; ++side) {
+            const double *sum = sums[side], center = sum[1] / sum[0];
+            line.peaks[side] = {sum[0] / (sums[0][0] + sums[1][0]), center,
+                                std::sqrt(std::max(sum[2] / sum[0] - center * center, 1e-12))};
+        }
+    }
+    const double of_peaks =
+        likelihood([&](double x) { return line.peaks[0].height(x) + line.peaks[1].height(x); });
+    // The flanks' share of the standard deviation.
+    for (const double flank : {0.06, 0.2, 0.4}) {
+        const double half = spread * std::sqrt(3 * (1 - flank * flank)),
+                     scale = 1 / (flank * spread * std::sqrt(2.0));
+        const auto plateau = [&](double x) {
+            return (std::erf((x - mean + half) * scale) - std::erf((x - mean - half) * scale)) /
+                   (4 * half);
+        };
+        if (likelihood(plateau) + plateau_bonus > of_peaks) return true;
     }
     return false;
+}
+
+}  // namespace
+
+double valley_floor(const Sample& sample, const Shares& shares, const Group& first,
+                    const Group& second) {
+    Projection line(sample, shares, first, second);
+    if (line.places.empty()) return 1;
+    const double lowest = lowest_density(line);
+    return lowest > beyond_doubt && lowest < 1 && is_plateau(std::move(line)) ? 1 : lowest;
 }
 
 }  // namespace usc::subspace
