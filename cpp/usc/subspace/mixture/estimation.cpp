@@ -7,6 +7,7 @@
 
 #include "usc/mixture/likelihood.hpp"
 #include "usc/mixture/maximization.hpp"
+#include "usc/subspace/mixture/correlations.hpp"
 
 namespace usc::subspace {
 namespace {
@@ -16,15 +17,6 @@ constexpr double negligible = 1e-4;
 // There is no line search, so scoring steps stay short.
 constexpr double most_gain = 8;
 constexpr double least_variance = 1e-12;
-
-// Estimates whose mean square is `excess` times that of their noise keep 1 - 1 / excess of it.
-double shrinkage_for(double excess) { return excess > 1 ? 1 / excess : 1; }
-
-// The log-likelihood at the shrunk estimates less the log evidence, under the Gaussian prior that
-// gives this shrinkage.
-double occam_factor(double parameters, double shrinkage) {
-    return parameters / 2 * (1 - shrinkage - std::log(shrinkage));
-}
 
 double square_norm(const Vector& v) { return dot(v.data(), v.data(), v.size()); }
 
@@ -114,20 +106,8 @@ Pool::Pool(const Mixture& moments) {
     }
     for (double& variance : variances) variance = std::exp(variance / freedom);
     correlation = scaled(std::move(correlation), 1 / freedom);
-    // Schäfer and Strimmer's amount.
-    double squares = 0, noise = 0;
-    for (size_t i = 0; i < correlation.rows; ++i) {
-        for (size_t j = 0; j < i; ++j) {
-            const double square = correlation(i, j) * correlation(i, j);
-            squares += square;
-            noise += ((1 - square) * (1 - square) + 1e-3) / freedom;
-        }
-    }
-    const double shrinkage = noise > 0 ? shrinkage_for(squares / noise) : 1;
-    correlation = scaled(std::move(correlation), 1 - shrinkage);
-    for (size_t j = 0; j < d; ++j) diagonal(correlation, j) = 1;
+    cost = shrink_correlations(correlation, freedom);
     whitener = Cholesky(correlation).whitener();
-    cost = occam_factor(static_cast<double>(d * (d - 1) / 2), shrinkage);
 }
 
 Estimate shrink(Mixture moments, const Pool& pool, const Space& space, double total) {

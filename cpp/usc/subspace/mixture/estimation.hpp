@@ -10,7 +10,7 @@ namespace usc::subspace {
 struct Pool {
     Vector mean;
     Vector variances;
-    Matrix correlation;  ///< Itself shrunk towards none.
+    Matrix correlation;  ///< Itself shrunk towards a few factors.
     Matrix whitener;     ///< Of the correlation.
     double cost = 0;
 

@@ -116,9 +116,14 @@ double gain_of_best_spike(const Vector& sorted) {
     double best = 0;
     for (size_t m = sorted.size() / 4; m >= std::max<size_t>(8, sorted.size() / 32); m /= 2) {
         double share = 1.0 / 3;
-        for (size_t i = m; i + 2 * m < sorted.size(); ++i)
-            share = std::min(share, (sorted[i + m] - sorted[i] + 1e-9) /
-                                        (sorted[i + 2 * m] - sorted[i - m] + 3e-9));
+        for (size_t i = m; i + 2 * m < sorted.size(); ++i) {
+            // The narrower flank, or any tail would make a spike of the values beside it.
+            const double width = sorted[i + m] - sorted[i] + 1e-9,
+                         flank = std::min(sorted[i] - sorted[i - m],
+                                          sorted[i + 2 * m] - sorted[i + m]) +
+                                 1e-9;
+            share = std::min(share, width / (width + 2 * flank));
+        }
         best = std::max(best, -static_cast<double>(m) *
                                   (std::log(3 * share) + 2 * std::log(1.5 * (1 - share))));
     }
@@ -183,7 +188,7 @@ Rows telling_columns(const Matrix& columns, const Matrix& residuals, size_t most
     std::stable_sort(order.begin(), order.end(),
                      [&](size_t a, size_t b) { return gains[a] > gains[b]; });
     for (const size_t j : order) {
-        if (gains[j] > std::log(static_cast<double>(d * residuals.columns)) &&
+        if (gains[j] > std::log(static_cast<double>(d * d * residuals.columns)) &&
             kept.size() + most_factors < most_exact_columns)
             keep(j);
     }
