@@ -48,6 +48,12 @@ def test_uneven_errors(options):
     assert both_f1(hidden, usc.subspace_clustering(data, random_state=0)) >= 0.95
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_wide_errors_do_not_split_a_cluster_in_a_wide_table(seed):
+    data, hidden = make_uneven_errors(200, 50, 2, random_state=seed)
+    assert both_f1(hidden, usc.subspace_clustering(data, random_state=0)) >= 0.95
+
+
 NOISE = {
     "uniform": lambda rng, shape: rng.random(shape),
     "normal": lambda rng, shape: rng.normal(size=shape),

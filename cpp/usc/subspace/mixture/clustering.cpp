@@ -52,17 +52,26 @@ Space space_for(const Objects& objects, const Rows& rows, double error_factor, R
 
     Matrix values = plain.points;
     const std::vector<std::int64_t> one_group(rows.size());
+    Rows vague_counts(d);
     parallel_blocks(run, d, 8, [&](size_t first, size_t last, size_t) {
         Vector column(rows.size());
         for (size_t j = first; j < last; ++j) {
             const double vague = std::max(0.1, 9 * space.columns[j].scale.common_variance);
-            for (size_t i = 0; i < rows.size(); ++i)
-                column[i] = plain.variances(i, j) > vague ? NAN : values(i, j);
+            for (size_t i = 0; i < rows.size(); ++i) {
+                const double variance = plain.variances(i, j);
+                column[i] = variance > vague ? NAN : values(i, j);
+                vague_counts[j] += variance > vague && variance < simd::absent_variance;
+            }
             const Warp warp = space.columns[j].warp = best_warp(column, one_group, 1);
             for (size_t i = 0; i < rows.size(); ++i) values(i, j) = warp(column[i]);
         }
     });
     space.factors = find_factors(values, most_kept_columns, run);
+    // A kept column has a peak, so its warp for one population bends most at a cluster. Errors are
+    // carried through a warp by its slope, which fails there for wide ones.
+    for (const size_t j : space.factors.kept) {
+        if (vague_counts[j] >= fewest_members) space.columns[j].warp = {};
+    }
     return space;
 }
 
