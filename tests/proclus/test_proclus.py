@@ -57,6 +57,14 @@ def test_dimensions_add_up(points, average):
     assert min(sizes) >= min(average, 2)
 
 
+def test_more_clusters_than_measured_rows():
+    points = np.full((20, 2), np.nan)
+    points[:2] = [[0, 0], [5, 5]]
+    labels = usc.proclus(points, 8, 2, random_state=0).labels
+    assert sorted(labels[:2]) == [0, 1]
+    assert (labels[2:] == -1).all()
+
+
 def test_far_objects_are_outliers(points):
     assert usc.proclus(points, 4, 4, random_state=0).predict(points[:1] + 1000).tolist() == [-1]
 

@@ -106,6 +106,11 @@ Clustering proclus(MatrixView points, size_t k, size_t total_dimensions, Run& ru
     for (size_t i = 0; usable.empty_rows && i < points.rows; ++i) {
         if (!nothing_measured(points.row(i), points.columns)) measured.push_back(i);
     }
+    // Each cluster starts from a row of its own.
+    if (usable.empty_rows && measured.size() < k) {
+        total_dimensions = total_dimensions * measured.size() / k;
+        k = measured.size();
+    }
     Random random(run.seed());
     const auto sample_of = [&](size_t per_cluster) {
         const size_t wanted = per_cluster * std::max<size_t>(k, 10);
