@@ -39,7 +39,7 @@ def test_a_wide_table_has_about_the_density_of_its_factor_model():
     covariance = loadings.T @ loadings + np.eye(80)
     new = np.where(np.arange(80) < 30, np.nan, points[:50])
     expected = stats.multivariate_normal(cov=covariance[30:, 30:]).logpdf(new[:, 30:])
-    assert np.abs(result.score_samples(new) - expected).mean() < 0.06 * 50
+    assert np.abs(result.score_samples(new) - expected).mean() < 0.5
     filled = new[:, 30:] @ np.linalg.solve(covariance[30:, 30:], covariance[30:, :30])
     assert (result.denoise(new).mean[:, :30] - filled).std() < 0.2 * filled.std()
     assert_allclose(np.cov(result.sample(20_000, 0).T), covariance, atol=0.7)

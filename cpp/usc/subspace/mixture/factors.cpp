@@ -51,8 +51,9 @@ Matrix projections(const Matrix& columns, const Matrix& basis, Run& run) {
 }
 
 // The scores on the principal axes that stand out of the noise, a unit vector each, by subspace
-// iteration.
-Matrix principal_scores(const Matrix& columns, Run& run) {
+// iteration. Unless the noise is known to be even, some columns may be all noise, and an axis must
+// stand out of that.
+Matrix principal_scores(const Matrix& columns, bool even_noise, Run& run) {
     const size_t d = columns.rows, n = columns.columns;
     const size_t most = std::min({most_factors, n / 4, d / 4});
     Matrix basis(most + 2, n), gram(basis.rows, basis.rows);
@@ -88,7 +89,7 @@ Matrix principal_scores(const Matrix& columns, Run& run) {
         const auto rows = static_cast<double>(n - 1 - f), width = static_cast<double>(d - f);
         const double edge = rest / (rows * width) * std::pow(std::sqrt(rows) + std::sqrt(width), 2);
         if (!(system.values[order[f]] > 1.05 * edge)) break;
-        rest -= system.values[order[f]];
+        rest -= even_noise ? system.values[order[f]] : rest / width;
         axes.values.insert(axes.values.end(), system.vectors.row(order[f]),
                            system.vectors.row(order[f] + 1));
         ++axes.rows;
@@ -202,7 +203,8 @@ Factors find_factors(const Matrix& values, size_t most_kept, Run& run) {
     const size_t n = values.rows, d = values.columns;
     Vector means, spreads;
     Matrix columns = standardized_columns(values, means, spreads, run);
-    Matrix scores = principal_scores(columns, run), along = projections(columns, scores, run);
+    Matrix scores = principal_scores(columns, false, run),
+           along = projections(columns, scores, run);
     if (scores.rows > 0) {
         // Principal axes are factors only if the noise is the same in all columns.
         parallel_items(run, d, n, [&](size_t j) {
@@ -212,7 +214,7 @@ Factors find_factors(const Matrix& values, size_t most_kept, Run& run) {
             for (size_t i = 0; i < n; ++i) columns(j, i) /= unit;
             spreads[j] *= unit;
         });
-        scores = principal_scores(columns, run), along = projections(columns, scores, run);
+        scores = principal_scores(columns, true, run), along = projections(columns, scores, run);
     }
     const size_t q = scores.rows;
     Vector noise(d), coverage(d);
