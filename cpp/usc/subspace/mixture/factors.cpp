@@ -14,10 +14,16 @@ namespace {
 // No column is taken to be explained by the factors more fully than this.
 constexpr double least_noise = 0.01;
 
-// A row for each column, centered and of unit variance, with zero for NaN.
-Matrix standardized_columns(const Matrix& values, Vector& means, Vector& spreads, Run& run) {
+// `transposed` would take a single row for a diagonal matrix.
+Matrix by_column(const Matrix& values) {
     Matrix columns = transposed(values);
     if (values.rows == 1) std::swap(columns.rows, columns.columns);
+    return columns;
+}
+
+// A row for each column, centered and of unit variance, with zero for NaN.
+Matrix standardized_columns(const Matrix& values, Vector& means, Vector& spreads, Run& run) {
+    Matrix columns = by_column(values);
     means = spreads = Vector(columns.rows);
     parallel_items(run, columns.rows, 4 * columns.columns, [&](size_t j) {
         double *x = columns.row(j), *end = columns.row(j + 1), count = 1e-9, sum = 0;
@@ -232,7 +238,7 @@ Factors find_factors(const Matrix& values, size_t most_kept, Run& run) {
     });
 
     Factors factors;
-    factors.kept = telling_columns(transposed(values), columns, std::min(most_kept, d / 2), run);
+    factors.kept = telling_columns(by_column(values), columns, std::min(most_kept, d / 2), run);
     if (factors.kept.empty() && q == 0) factors.kept = {0};
     factors.loadings = Matrix(d - factors.kept.size(), q);
     Matrix precision(q, q);
