@@ -267,6 +267,7 @@ def test_centers(method, space, k, assigned, candidates, certify, run):
         check_centers(getattr(usc, method)(data[:17], k, **options, **run), data[:17])
 
 
+@pytest.mark.native
 @given(datasets, st.sampled_from([usc.k_means, usc.k_median, usc.k_center]), counts, runs)
 @fewer(4)
 def test_centers_with_defaults(data, method, k, run):
