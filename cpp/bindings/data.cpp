@@ -98,6 +98,36 @@ HeldObjects continuous(const Array<double>& location, const Array<double>& below
     return held;
 }
 
+/// Holds one more array, before the moments.
+template <class T>
+const T* hold_too(HeldObjects& held, const Array<T>& array, size_t size) {
+    require(size_of(array) == size, "an array that describes the objects has the wrong size");
+    held.arrays.insert(held.arrays.begin(), array);
+    return array.data();
+}
+
+HeldObjects with_periods(HeldObjects held, const Array<double>& periods) {
+    held.view.periods = hold_too(held, periods, held.view.dimensions());
+    return held;
+}
+
+HeldObjects with_limits(HeldObjects held, const Array<std::int8_t>& sides) {
+    require(!held.view.discrete(), "only continuous pdfs have limits");
+    held.view.densities.limits = hold_too(held, sides, held.view.size() * held.view.dimensions());
+    return held;
+}
+
+HeldObjects with_counts(HeldObjects held, const Array<double>& counts,
+                        const Array<double>& exposure, const Array<double>& links) {
+    require(!held.view.discrete(), "only continuous pdfs have counts");
+    const size_t n = held.view.size(), d = held.view.dimensions();
+    held.view.densities.counted = {
+        {hold_too(held, counts, n * d), n, d},
+        {hold_too(held, exposure, n * d), n, d},
+        reinterpret_cast<const Counts::Link*>(hold_too(held, links, 3 * d))};
+    return held;
+}
+
 }  // namespace
 
 void bind_data(py::module_ module) {
@@ -105,7 +135,10 @@ void bind_data(py::module_ module) {
     py::class_<HeldObjects>(module, "Objects")
         .def_property_readonly("mean",
                                [](const HeldObjects& held) { return held.arrays.end()[-2]; })
-        .def_property_readonly("std", [](const HeldObjects& held) { return held.arrays.back(); });
+        .def_property_readonly("std", [](const HeldObjects& held) { return held.arrays.back(); })
+        .def("with_periods", &with_periods, "periods"_a)
+        .def("with_limits", &with_limits, "sides"_a)
+        .def("with_counts", &with_counts, "counts"_a, "exposure"_a, "links"_a);
     module.def("discrete", &discrete, "values"_a, "offsets"_a, "weights"_a, "presence"_a, "mean"_a,
                "std"_a, "run"_a);
     module.def("continuous", &continuous, "location"_a, "below"_a, "above"_a, "uniform"_a,

@@ -25,6 +25,19 @@ struct Atoms {
     }
 };
 
+/// Values that were measured by counting: each count is Poisson with the mean exposure * rate.
+struct Counts {
+    /// A column's value x stands for the rate offset + slope * x, or for its exponential.
+    struct Link {
+        double slope, offset;
+        double logarithmic;  ///< 0 or 1, so that links can be read from a table of doubles.
+    };
+
+    MatrixView counts;  ///< NaN where the value is missing.
+    MatrixView exposure;
+    const Link* links = nullptr;  ///< For each column; null if the values are not counted.
+};
+
 /// Continuous pdfs. A value is `location + z * (z < 0 ? below : above)`, where z is standard normal
 /// or, in a uniform column, uniform on [-1, 1].
 struct Densities {
@@ -36,6 +49,10 @@ struct Densities {
     /// Uniform columns are uncorrelated. F is not always triangular.
     const double* factors = nullptr;
     size_t factor_stride = 0;  ///< 0 if all objects share one factor.
+    /// For each cell: -1 if the measurement is only known to lie below `location`, 1 if above, and
+    /// otherwise 0. `below` is then the error that it would have had. Null if there is no limit.
+    const std::int8_t* limits = nullptr;
+    Counts counted;
 
     bool symmetric() const { return below.values == above.values; }
     const double* factor(size_t object) const { return factors + object * factor_stride; }
@@ -48,6 +65,8 @@ struct Objects {
     MatrixView std;
     /// The probability that each object is present, or null if all are.
     const double* presence = nullptr;
+    /// For each column, the period with which it wraps, or 0. Null if none wraps.
+    const double* periods = nullptr;
 
     Atoms atoms;          ///< Set if `discrete()`.
     Densities densities;  ///< Set otherwise.
@@ -55,12 +74,18 @@ struct Objects {
     size_t size() const { return mean.rows; }
     size_t dimensions() const { return mean.columns; }
     double mass(size_t object) const { return presence ? presence[object] : 1.0; }
+    double period(size_t column) const { return periods ? periods[column] : 0; }
+    /// -1 for an upper limit, 1 for a lower limit, and 0 for any other value.
+    int limit(size_t object, size_t column) const {
+        return densities.limits ? densities.limits[object * dimensions() + column] : 0;
+    }
+    bool counted() const { return densities.counted.links != nullptr; }
     bool discrete() const { return atoms.offsets != nullptr; }
     /// Whether each object has one possible place, which is then its mean.
     bool precise() const { return discrete() && atoms.values.rows == size(); }
     /// Whether mean, std and the factors describe the pdfs in full.
     bool gaussian() const {
-        if (discrete() || !densities.symmetric()) return false;
+        if (discrete() || !densities.symmetric() || densities.limits || counted()) return false;
         for (size_t j = 0; j < dimensions(); ++j) {
             if (densities.uniform[j]) return false;
         }

@@ -1,3 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
 from .._types import Bools, Floats, Ints
 from . import Run
 
@@ -6,6 +9,9 @@ class Objects:
     def mean(self) -> Floats: ...
     @property
     def std(self) -> Floats: ...
+    def with_periods(self, periods: Floats) -> Objects: ...
+    def with_limits(self, sides: NDArray[np.int8]) -> Objects: ...
+    def with_counts(self, counts: Floats, exposure: Floats, links: Floats) -> Objects: ...
 
 def discrete(
     values: Floats,

@@ -17,6 +17,7 @@ from .arrays import frozen
 from .columns import Column, as_ids, read_column
 from .labelled import Labelled
 from .matching import is_a, row_labels, row_order
+from .periods import Periods
 from .table import Table, as_names
 from .units import Unit, of_differences
 from .unknown_errors import TypicalRows
@@ -71,6 +72,8 @@ class Schema:
     id_zones: tuple[str | None, ...] = ()
     # The labels of a table of distances' columns, as they were given.
     site_names: tuple[Hashable, ...] | None = None
+    # None if no column wraps.
+    periods: Periods | None = None
 
     @classmethod
     def of(

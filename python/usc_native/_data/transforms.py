@@ -70,6 +70,14 @@ def _with_units(schema: Schema, new: Sequence[Unit]) -> Schema:
     return replace(schema, units=None if set(new) == {None} else tuple(new))
 
 
+def affine(
+    pdfs: Pdfs, schema: Schema, origin: Floats | float, factor: Floats, offset: Floats | float
+) -> tuple[Pdfs, Schema]:
+    """The data as (x - origin) * factor + offset."""
+    periods = schema.periods and schema.periods.rescaled(origin, factor, offset)
+    return rescaled(pdfs, origin, factor, offset), replace(schema, periods=periods)
+
+
 def rescale(pdfs: Pdfs, schema: Schema, factor: object, offset: object) -> tuple[Pdfs, Schema]:
     require_coordinates(pdfs)
     d = schema.n_features
@@ -82,7 +90,7 @@ def rescale(pdfs: Pdfs, schema: Schema, factor: object, offset: object) -> tuple
     schema = _with_units(schema, [units.of_products(*triple) for triple in triples])
     default = 0 if isinstance(offset, Mapping) else None
     offsets = _finite("offset", arguments.per_column(schema, "offset", offset, default))
-    return rescaled(pdfs, 0.0, factors, offsets), schema
+    return affine(pdfs, schema, 0.0, factors, offsets)
 
 
 def in_units(pdfs: Pdfs, schema: Schema, wanted: Sequence[Unit], model: str) -> tuple[Pdfs, Schema]:
@@ -96,7 +104,7 @@ def in_units(pdfs: Pdfs, schema: Schema, wanted: Sequence[Unit], model: str) -> 
         for a, b, name in zip(own, new, schema.feature_names, strict=True)
     ]
     factors, offsets = np.array(maps).T
-    return rescaled(pdfs, 0.0, factors, offsets), _with_units(schema, new)
+    return affine(pdfs, _with_units(schema, new), 0.0, factors, offsets)
 
 
 def column_moments(mean: Floats, std: Floats, weights: Floats | None = None) -> Moments:
@@ -162,6 +170,8 @@ def logarithm(pdfs: Pdfs, schema: Schema, columns: object, base: float) -> tuple
     names, unit = list(schema.feature_names), math.log(base)
     picked = np.zeros(len(names), dtype=bool)
     picked[slice(None) if columns is None else schema.column_numbers("columns", columns)] = True
+    if schema.periods:
+        schema.periods.refuse(names, "a logarithm", picked)
     if isinstance(pdfs, Discrete):
         _require_positive(pdfs.values, picked, pdfs, names, "value")
         pdfs = replace(pdfs, values=_log_values(pdfs.values, picked, unit))

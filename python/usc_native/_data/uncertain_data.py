@@ -13,7 +13,17 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _checks, _core
 from .._run import seed_from
 from .._types import Floats, RandomState
-from . import arguments, continuous, discrete, draws, long_frame, transforms, units, wide_frame
+from . import (
+    arguments,
+    continuous,
+    discrete,
+    draws,
+    long_frame,
+    transforms,
+    units,
+    wide_frame,
+    wrapping,
+)
 from .arrays import TABLE, check_measurements, frozen, measured, row_numbers
 from .labelled import read
 from .overview import overview
@@ -47,6 +57,8 @@ class UncertainData:
     def _of(cls, pdfs: Pdfs, schema: Schema) -> UncertainData:
         data = object.__new__(cls)
         data._pdfs, data._objects = pdfs, pdfs.to_core(_core.Run())
+        if schema.periods:
+            data._objects = data._objects.with_periods(np.array(schema.periods.lengths))
         typical = TypicalRows.of(pdfs, data._objects.mean, data._objects.std)
         data._schema = replace(schema, typical=typical)
         return data
@@ -301,6 +313,12 @@ class UncertainData:
         return self._schema.column_units
 
     @property
+    def periods(self) -> tuple[float | None, ...]:
+        """The period of each column; None where it does not wrap."""
+        periods = self._schema.periods
+        return tuple(x or None for x in periods.lengths) if periods else (None,) * self.shape[1]
+
+    @property
     def ids(self) -> NDArray[Any]:
         """The id of each object: its row number if none were given.
 
@@ -325,6 +343,14 @@ class UncertainData:
         factor changes the unit of a column that has one: kilometres times 1000 are metres.
         """
         return self._of(*transforms.rescale(self._pdfs, self._schema, factor, offset))
+
+    def with_period(self, periods: ArrayLike | Mapping[str, float]) -> UncertainData:
+        """The data with columns that wrap, such as ``{"ra": 360}`` or ``{"hour": 24}``.
+
+        Centers come back from 0 up to the period, or within half a period of 0 if the column has
+        negative values.
+        """
+        return self._of(*wrapping.with_period(self._pdfs, self._schema, self.mean, periods))
 
     def to_units(self, wanted: Any) -> UncertainData:
         """The data in other Astropy units: one for all columns, a list, or a mapping by name.
@@ -367,14 +393,17 @@ class UncertainData:
         model = as_data(self if like is None else like)
         model._schema.require_same_names(self._schema)
         return self._in_units(model._schema.units, "like")._standardized(
-            model._schema.standardized or transforms.column_moments(model.mean, model.std)
+            model._schema.standardized
+            or transforms.column_moments(
+                wrapping.in_one_piece(model._schema, model.mean), model.std
+            )
         )
 
     def _standardized(self, moments: Moments) -> UncertainData:
         transforms.require_coordinates(self._pdfs)
         center, spread = map(np.array, moments)
-        pdfs = transforms.rescaled(self._pdfs, center, 1 / spread, 0.0)
-        return self._of(pdfs, replace(self._schema, standardized=moments))
+        schema = replace(self._schema, standardized=moments)
+        return self._of(*transforms.affine(self._pdfs, schema, center, 1 / spread, 0.0))
 
     def log10(self, columns: Columns | None = None) -> UncertainData:
         """The data with these columns, or all, replaced by their decimal logarithms.
@@ -452,4 +481,6 @@ def as_data(
     if fitted is not None:
         fitted.require_same_columns(data._schema)
         data = data._in_units(fitted.column_units, "the fitted data")._as_cautious_as(fitted)
+        if data._schema.periods != fitted.periods:
+            data = data._of(*wrapping.as_fitted(data._pdfs, data._schema, fitted))
     return data
