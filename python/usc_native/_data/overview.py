@@ -50,6 +50,8 @@ def overview(pdfs: Pdfs, schema: Schema, std: Floats) -> Overview:
     columns: dict[str, list[object]] = {"column": list(schema.feature_names[:_SHOWN_COLUMNS])}
     if any(schema.column_units):
         columns["unit"] = [unit or "" for unit in schema.column_units[:_SHOWN_COLUMNS]]
+    if schema.periods:
+        columns["period"] = [f"{x:g}" if x else "" for x in schema.periods.lengths[:_SHOWN_COLUMNS]]
     if schema.sources:
         columns["uncertainty"] = list(schema.sources[:_SHOWN_COLUMNS])
     if pdfs.kind != "points":

@@ -16,6 +16,11 @@ class Periods(NamedTuple):
     # Results lie from here up to one length further.
     starts: tuple[float, ...]
 
+    @property
+    def columns(self) -> list[int]:
+        """The numbers of those that wrap."""
+        return [j for j, length in enumerate(self.lengths) if length]
+
     def rescaled(self, origin: Floats | float, factor: Floats, offset: Floats | float) -> Periods:
         """Those of (x - origin) * factor + offset."""
         lengths = np.array(self.lengths) * factor
@@ -25,9 +30,11 @@ class Periods(NamedTuple):
     def within(self, values: Floats, columns: Ints | slice = slice(None)) -> Floats:
         """Values of these columns, along the last axis, brought within their periods."""
         lengths, starts = np.array(self.lengths)[columns], np.array(self.starts)[columns]
-        turned = (values - starts) % np.where(lengths > 0, lengths, 1.0)
+        ends = starts + lengths
+        turned = starts + (values - starts) % np.where(lengths > 0, lengths, 1.0)
+        outside = (lengths > 0) & ((values < starts) | (values >= ends))
         # The remainder of a tiny negative number rounds up to the whole period.
-        return np.where(lengths > 0, starts + np.where(turned == lengths, 0.0, turned), values)
+        return np.where(outside, np.where(turned < ends, turned, starts), values)
 
     def refuse(self, names: Sequence[str], what: str, columns: Bools | bool = True) -> None:
         """Refuse `what` if any of these columns wraps."""

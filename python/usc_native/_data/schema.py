@@ -74,6 +74,8 @@ class Schema:
     site_names: tuple[Hashable, ...] | None = None
     # None if no column wraps.
     periods: Periods | None = None
+    # The most replicates that a value is the average of.
+    replicates: int = 1
 
     @classmethod
     def of(

@@ -227,6 +227,7 @@ class UncertainData:
         values: ArrayLike,
         *,
         by: Hashable | None = None,
+        periods: ArrayLike | Mapping[str, float] | None = None,
         feature_names: Iterable[str] | None = None,
         ids: ArrayLike | None = None,
     ) -> UncertainData:
@@ -239,10 +240,17 @@ class UncertainData:
             warning. In xarray, the dimension ``replicate`` may be in any place.
         by : name, optional
             As for `from_samples`.
+        periods : optional
+            As for `with_period`, so that the bearings 359 and 1 have the mean 0.
         """
         given, _ = draws.read_stack("values", values, by, draws.REPLICATES, copy=False)
         schema = Schema.of(given, feature_names, ids)
-        return cls._of(continuous.from_replicates(given.values), schema)
+        stack, schema = given.values, replace(schema, replicates=given.values.shape[1])
+        wrapped = None if periods is None else wrapping.periods_of(schema, periods, stack)
+        if not wrapped:
+            return cls._of(continuous.from_replicates(stack), schema)
+        pdfs = continuous.from_replicates(wrapping.replicates_together(stack, wrapped))
+        return cls._of(wrapping.brought_within(pdfs, wrapped), replace(schema, periods=wrapped))
 
     @classmethod
     def from_points(
@@ -330,7 +338,8 @@ class UncertainData:
     def sample(self, s: int, random_state: RandomState = None) -> Floats:
         """An (n, s, d) array of independent draws from each pdf, given that it is present."""
         run = _core.Run(seed_from(random_state))
-        return _core.data.draw(self._objects, _checks.integer("s", s, 1), run)
+        samples = _core.data.draw(self._objects, _checks.integer("s", s, 1), run)
+        return self._schema.periods.within(samples) if self._schema.periods else samples
 
     def rescale(
         self,
@@ -347,10 +356,10 @@ class UncertainData:
     def with_period(self, periods: ArrayLike | Mapping[str, float]) -> UncertainData:
         """The data with columns that wrap, such as ``{"ra": 360}`` or ``{"hour": 24}``.
 
-        Centers come back from 0 up to the period, or within half a period of 0 if the column has
-        negative values.
+        Distances then go the shorter way round. Means and centers lie from 0 up to the period, or
+        within half a period of 0 if more of the values do. A list has None for other columns.
         """
-        return self._of(*wrapping.with_period(self._pdfs, self._schema, self.mean, periods))
+        return self._of(*wrapping.with_period(self._pdfs, self._schema, periods))
 
     def to_units(self, wanted: Any) -> UncertainData:
         """The data in other Astropy units: one for all columns, a list, or a mapping by name.

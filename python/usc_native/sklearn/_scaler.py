@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._centers.arguments import weights
 from .._data import DataLike, UncertainData, as_data
-from .._data.transforms import column_moments, rescaled
+from .._data.transforms import affine, column_moments
+from .._data.wrapping import in_one_piece
 from .._types import Floats
 from ._base import Estimator
 
@@ -24,7 +25,8 @@ class _ExactScaler(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: 
         """Learn the means and spreads. `y` is ignored."""
         data = as_data(self._validated(X, reset=True))
         self._schema = replace(data._schema, given_ids=None, index=None)
-        moments = column_moments(data.mean, data.std, weights(sample_weight, data))
+        shares = weights(sample_weight, data)
+        moments = column_moments(in_one_piece(data._schema, data.mean, shares), data.std, shares)
         self.mean_, self.scale_ = map(np.array, moments)
         return self
 
@@ -52,7 +54,7 @@ class _ExactScaler(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: 
             standardized=fitted.standardized,
             in_pipeline=fitted.in_pipeline,
         )
-        restored = data._of(rescaled(data._pdfs, 0.0, self.scale_, self.mean_), schema)
+        restored = data._of(*affine(data._pdfs, schema, 0.0, self.scale_, self.mean_))
         return restored if isinstance(X, UncertainData) else restored.mean.copy()
 
 
