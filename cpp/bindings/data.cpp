@@ -2,7 +2,10 @@
 #include <functional>
 
 #include "common.hpp"
+#include "usc/data/censored_column.hpp"
 #include "usc/data/correlation.hpp"
+#include "usc/data/counts.hpp"
+#include "usc/data/limits.hpp"
 #include "usc/data/moments.hpp"
 #include "usc/data/sampling.hpp"
 
@@ -111,21 +114,61 @@ HeldObjects with_periods(HeldObjects held, const Array<double>& periods) {
     return held;
 }
 
-HeldObjects with_limits(HeldObjects held, const Array<std::int8_t>& sides) {
+HeldObjects with_limits(HeldObjects held, const Array<std::int8_t>& sides,
+                        const Array<double>& quantiles, const RunSettings& settings) {
     require(!held.view.discrete(), "only continuous pdfs have limits");
-    held.view.densities.limits = hold_too(held, sides, held.view.size() * held.view.dimensions());
+    const size_t n = held.view.size(), d = held.view.dimensions();
+    held.view.densities.limits = hold_too(held, sides, n * d);
+    held.view.densities.quantiles = hold_too(held, quantiles, d * quantile_count);
+    const Objects before = held.view;
+    set_moments(held, before.mean, {}, {}, settings, [&](double* mean, double* std, Run& run) {
+        std::copy_n(before.mean.values, n * d, mean);
+        std::copy_n(before.std.values, n * d, std);
+        limit_moments(before.densities, mean, std, run);
+    });
     return held;
 }
 
+Counts counts_of(const Array<double>& counts, const Array<double>& exposure,
+                 const Array<double>& links, const Array<double>& prior_exposure) {
+    const Counts counted{view_of(counts), view_of(exposure),
+                         reinterpret_cast<const Counts::Link*>(links.data()),
+                         prior_exposure.data()};
+    const size_t d = counted.counts.columns;
+    require(same_shape(counted.counts, counted.exposure) && size_of(links) == 3 * d &&
+                size_of(prior_exposure) == d,
+            "the arrays that describe the counts have the wrong shape");
+    return counted;
+}
+
 HeldObjects with_counts(HeldObjects held, const Array<double>& counts,
-                        const Array<double>& exposure, const Array<double>& links) {
-    require(!held.view.discrete(), "only continuous pdfs have counts");
-    const size_t n = held.view.size(), d = held.view.dimensions();
-    held.view.densities.counted = {
-        {hold_too(held, counts, n * d), n, d},
-        {hold_too(held, exposure, n * d), n, d},
-        reinterpret_cast<const Counts::Link*>(hold_too(held, links, 3 * d))};
+                        const Array<double>& exposure, const Array<double>& links,
+                        const Array<double>& prior_exposure) {
+    require(!held.view.discrete() && same_shape(view_of(counts), held.view.mean),
+            "counts go with continuous pdfs of their shape");
+    held.view.densities.counted = counts_of(counts, exposure, links, prior_exposure);
+    held.arrays.insert(held.arrays.begin(), {counts, exposure, links, prior_exposure});
     return held;
+}
+
+py::tuple moments_of_counts(const Array<double>& counts, const Array<double>& exposure,
+                            const Array<double>& links, const Array<double>& prior_exposure) {
+    const Counts counted = counts_of(counts, exposure, links, prior_exposure);
+    const size_t n = counted.counts.rows, d = counted.counts.columns;
+    Array<double> mean({n, d}), std({n, d});
+    double *mean_out = mean.mutable_data(), *std_out = std.mutable_data();
+    execute(RunSettings{}, [&](Run& run) { count_moments(counted, mean_out, std_out, run); });
+    return py::make_tuple(mean, std);
+}
+
+Array<double> quantiles_of(const Array<double>& detections, const Array<double>& upper_limits,
+                           const Array<double>& lower_limits, bool logarithms) {
+    require(detections.size() + upper_limits.size() + lower_limits.size() > 0, "no values");
+    CensoredColumn column{to_vector(detections), to_vector(upper_limits), to_vector(lower_limits)};
+    Array<double> quantiles(static_cast<py::ssize_t>(quantile_count));
+    double* out = quantiles.mutable_data();
+    execute(RunSettings{}, [&](Run&) { fit_quantiles(std::move(column), logarithms, out); });
+    return quantiles;
 }
 
 }  // namespace
@@ -137,8 +180,13 @@ void bind_data(py::module_ module) {
                                [](const HeldObjects& held) { return held.arrays.end()[-2]; })
         .def_property_readonly("std", [](const HeldObjects& held) { return held.arrays.back(); })
         .def("with_periods", &with_periods, "periods"_a)
-        .def("with_limits", &with_limits, "sides"_a)
-        .def("with_counts", &with_counts, "counts"_a, "exposure"_a, "links"_a);
+        .def("with_limits", &with_limits, "sides"_a, "quantiles"_a, "run"_a)
+        .def("with_counts", &with_counts, "counts"_a, "exposure"_a, "links"_a, "prior_exposure"_a);
+    module.attr("quantile_count") = quantile_count;
+    module.def("fit_quantiles", &quantiles_of, "detections"_a, "upper_limits"_a, "lower_limits"_a,
+               "logarithms"_a);
+    module.def("count_moments", &moments_of_counts, "counts"_a, "exposure"_a, "links"_a,
+               "prior_exposure"_a);
     module.def("discrete", &discrete, "values"_a, "offsets"_a, "weights"_a, "presence"_a, "mean"_a,
                "std"_a, "run"_a);
     module.def("continuous", &continuous, "location"_a, "below"_a, "above"_a, "uniform"_a,

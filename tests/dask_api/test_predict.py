@@ -73,8 +73,8 @@ def test_missing_errors_are_those_of_the_fitted_data(table, data, cut):
     result = usc.subspace_clustering(data, random_state=0)
     gappy = table.copy()
     gappy.iloc[:100, 6:12] = np.nan
-    filled = gappy.fillna(table.iloc[:, 6:12].quantile(0.95, interpolation="higher"))
-    expected = result.membership(usc.UncertainData.from_frame(filled, **COLUMNS))
+    with pytest.warns(UserWarning, match="cautious error"):
+        expected = result.membership(usc.UncertainData.from_frame(gappy, **COLUMNS))
     for borders in ((), (100,)):
         degrees = usd.membership(result, cut(gappy, *borders), **COLUMNS).compute()
         assert_allclose(degrees, expected, atol=1e-6)

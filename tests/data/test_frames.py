@@ -47,8 +47,8 @@ def test_a_plain_table_is_precise_data_with_names(make):
 
 
 def test_text_is_refused_at_the_cell_that_is_no_number(make):
-    with pytest.raises(TypeError, match=r"column 'x' holds text, such as '<0.1' at row 2.*reader"):
-        from_frame(make({"x": ["1.5", None, "<0.1"]}), ["x"])
+    with pytest.raises(TypeError, match=r"column 'x' holds text, such as '0,1' at row 2.*reader"):
+        from_frame(make({"x": ["1.5", None, "0,1"]}), ["x"])
 
 
 def test_many_rows_and_columns_land_in_their_places():

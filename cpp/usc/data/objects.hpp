@@ -36,6 +36,8 @@ struct Counts {
     MatrixView counts;  ///< NaN where the value is missing.
     MatrixView exposure;
     const Link* links = nullptr;  ///< For each column; null if the values are not counted.
+    /// For each column, what the weak prior of counts.hpp adds to the exposure.
+    const double* prior_exposure = nullptr;
 };
 
 /// Continuous pdfs. A value is `location + z * (z < 0 ? below : above)`, where z is standard normal
@@ -52,9 +54,20 @@ struct Densities {
     /// For each cell: -1 if the measurement is only known to lie below `location`, 1 if above, and
     /// otherwise 0. `below` is then the error that it would have had. Null if there is no limit.
     const std::int8_t* limits = nullptr;
+    /// Beside `limits`: each column's distribution, as in limits.hpp.
+    const double* quantiles = nullptr;
+    /// If set, `location` and `below` are only the moments of the pdfs.
     Counts counted;
 
     bool symmetric() const { return below.values == above.values; }
+    /// Whether every value follows the formula above: none is a limit or is counted.
+    bool plain() const { return !limits && !counted.links; }
+    bool plain(size_t object) const {
+        for (size_t j = 0; limits && j < location.columns; ++j) {
+            if (limits[object * location.columns + j] != 0) return false;
+        }
+        return !counted.links;
+    }
     const double* factor(size_t object) const { return factors + object * factor_stride; }
 };
 
@@ -85,7 +98,7 @@ struct Objects {
     bool precise() const { return discrete() && atoms.values.rows == size(); }
     /// Whether mean, std and the factors describe the pdfs in full.
     bool gaussian() const {
-        if (discrete() || !densities.symmetric() || densities.limits || counted()) return false;
+        if (discrete() || !densities.symmetric() || !densities.plain()) return false;
         for (size_t j = 0; j < dimensions(); ++j) {
             if (densities.uniform[j]) return false;
         }

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <vector>
 
+#include "usc/data/counts.hpp"
+#include "usc/data/limits.hpp"
 #include "usc/support/parallel.hpp"
 
 namespace usc {
@@ -17,6 +19,11 @@ Random stream_of(std::uint64_t seed, size_t object) { return Random(seed, ~std::
 void draw_continuous(const Densities& pdfs, size_t object, size_t count, Random& random,
                      double* out) {
     const size_t columns = pdfs.location.columns;
+    if (pdfs.counted.links) {
+        for (size_t cell = 0; cell < count * columns; ++cell)
+            out[cell] = draw_counted(pdfs.counted, object, cell % columns, random);
+        return;
+    }
     random.normals(out, count * columns);
     if (pdfs.factors) {
         std::vector<double> independent(columns);
@@ -38,6 +45,13 @@ void draw_continuous(const Densities& pdfs, size_t object, size_t count, Random&
         for (size_t j = 0; j < columns; ++j) {
             const double left = below[j], right = above[j];
             z[j] = location[j] + z[j] * (z[j] < 0 ? left : right);
+        }
+    }
+    for (size_t j = 0; pdfs.limits && j < columns; ++j) {
+        const int side = pdfs.limits[object * columns + j];
+        for (size_t s = 0; side != 0 && s < count; ++s) {
+            out[s * columns + j] = beyond_limit(pdfs.quantiles + j * quantile_count, side,
+                                                location[j], random.uniform());
         }
     }
 }

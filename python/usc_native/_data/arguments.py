@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Floats
+from .._types import Bools, Floats
 from . import units
-from .arrays import TABLE, broadcast, probabilities, require_axes
+from .arrays import TABLE, broadcast, probabilities, refuse, require_axes
 from .labelled import Labelled, read
 from .matching import is_a, is_default, row_labels, row_order
 from .schema import Schema
@@ -104,8 +104,8 @@ def _columns_to_match(schema: Schema, model: Labelled, own: Labelled) -> Sequenc
     return schema.given_names if model.columns is None or renamed else model.columns
 
 
-def cells(schema: Schema, model: Labelled, name: str, given: Any, *, differences: bool) -> Labelled:
-    """Errors or bounds in the rows, the columns and the units of the (n, d) `model`."""
+def unaligned(schema: Schema, name: str, given: Any, *, differences: bool) -> Labelled:
+    """An argument that goes with each cell, with its own labels."""
     given = _rows_first(schema, given)
     if isinstance(given, dict) and not any(map(np.ndim, given.values())):
         own = replace(read(name, list(given.values())), columns=list(given))
@@ -113,11 +113,37 @@ def cells(schema: Schema, model: Labelled, name: str, given: Any, *, differences
         own = read(name, given, differences=differences)
     if own.values.ndim == 1 and _runs_along_rows(schema, given):
         own = replace(own, values=own.values[:, None], columns=None)
+    return own
+
+
+def aligned(schema: Schema, model: Labelled, own: Labelled) -> Labelled:
+    """In the rows and the columns of the (n, d) `model`."""
     if own.values.ndim == 2 and len(own.values) > 1:
-        order = row_order(name, own.rows, model.name, schema.index, schema.given_ids)
+        order = row_order(own.name, own.rows, model.name, schema.index, schema.given_ids)
         own = own if order is None else replace(own, values=own.values[order])
-    own = own.in_column_order(_columns_to_match(schema, model, own), model.name, renamed=True)
+    return own.in_column_order(_columns_to_match(schema, model, own), model.name, renamed=True)
+
+
+def cells(schema: Schema, model: Labelled, name: str, given: Any, *, differences: bool) -> Labelled:
+    """Errors or bounds in the rows, the columns and the units of the (n, d) `model`."""
+    own = aligned(schema, model, unaligned(schema, name, given, differences=differences))
     return own.in_units(schema.column_units, model.name, differences=differences)
+
+
+def flags(schema: Schema, model: Labelled, name: str, given: Any) -> Bools:
+    """Booleans of the model's shape. A frame or a dict may leave out columns that have none."""
+    own = unaligned(schema, name, given, differences=False)
+    names = list(map(str, own.columns or ()))
+    if names and set(names) < set(schema.feature_names):
+        padded = np.zeros((*own.values.shape[:-1], schema.n_features))
+        padded[..., schema.column_numbers(name, names)] = own.values
+        own = replace(own, values=padded, columns=schema.feature_names)
+    per_row = f"for one flag per row, pass the array {name}[:, None]"
+    values = broadcast(name, aligned(schema, model, own).values, model.values.shape, per_row)
+    bad = (values != 0) & (values != 1) & ~np.isnan(values)
+    rule = "must be boolean, and true where the value is a limit"
+    refuse(name, values, bad, rule, TABLE, names=schema.given_names)
+    return np.asarray(values == 1)
 
 
 def errors(schema: Schema, model: Labelled, name: str, given: object) -> Floats:

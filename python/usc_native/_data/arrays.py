@@ -30,13 +30,23 @@ def as_floats(name: str, values: object, *, copy: bool = True) -> Floats:
 
 
 def refuse(
-    name: str, values: Floats, bad: Bools, rule: str, axes: Sequence[str], first_row: int = 0
+    name: str,
+    values: Floats,
+    bad: Bools,
+    rule: str,
+    axes: Sequence[str],
+    first_row: int = 0,
+    names: Sequence[str] | None = None,
 ) -> None:
-    """Raise for the first value that is `bad`, if there is one. Rows count from `first_row`."""
+    """Raise for the first value that is `bad`, if there is one. Rows count from `first_row`.
+
+    `names` are those of the last axis.
+    """
     if bad.any():
         index = np.unravel_index(np.argmax(bad), bad.shape)
         numbers = (index[0] + first_row, *index[1:])
         places = [f"{axis} {i}" for axis, i in zip(axes, numbers, strict=True)]
+        places[-1] += f" ({names[int(index[-1])]!r})" if names else ""
         problem = f"{name} {rule}, but is {values[index]:.10g}"
         if axes[0] == "row":
             raise RowValueError(problem, int(numbers[0]), "".join(f", {x}" for x in places[1:]))
@@ -99,6 +109,13 @@ def row_blocks(rows: int, cells_per_row: int) -> Iterator[slice]:
     """Runs of rows that fit in the cache, so that temporary arrays stay small."""
     step = max(1, 32_768 // cells_per_row)
     return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def columns_with(cells: NDArray[Any] | None, d: int) -> Bools:
+    """Which of the `d` columns, along the last axis, have a cell that is not zero."""
+    return (
+        np.zeros(d, dtype=bool) if cells is None else np.asarray(cells.reshape(-1, d).any(axis=0))
+    )
 
 
 def row_numbers(rows: object, count: int) -> Ints:

@@ -16,6 +16,11 @@ from .matching import is_a
 from .row_errors import RowTypeError
 from .units import Unit
 
+OWN_ERRORS = (
+    "holds numbers with errors of their own, which only from_gaussian, the values of from_frame "
+    "and an algorithm's data can take"
+)
+
 
 class Column(NamedTuple):
     """A column's cells, which may be the caller's own memory."""
@@ -35,6 +40,11 @@ def is_null(cell: Any) -> bool:
     if isinstance(cell, np.ndarray):
         return cell.ndim == 0 and bool(getattr(cell, "mask", False))
     return cell is None or type(cell).__name__ == "NAType"
+
+
+def is_ufloat(kind: type) -> bool:
+    """Whether this is a number with an error, as in the `uncertainties` package."""
+    return hasattr(kind, "nominal_value") and hasattr(kind, "std_dev")
 
 
 def _several_values(title: str) -> ValueError:
@@ -173,6 +183,8 @@ def _not_numbers(column: Column) -> TypeError:
     if row is None:
         row = next((i for i in rows if isinstance(column.cells[i], str | bytes)), rows[0])
     cell = column.cells[row]
+    if is_ufloat(type(cell)):
+        return RowTypeError(f"{column.title} {OWN_ERRORS}, such as {cell}", int(row))
     if isinstance(cell, str | bytes):
         return RowTypeError(
             f"{column.title} holds text, such as {np.array(cell).item()!r}",

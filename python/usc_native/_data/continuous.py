@@ -1,16 +1,22 @@
 """Builds continuous pdfs from users' arrays."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _core
 from .._types import Bools, Floats
 from . import arguments
 from .arrays import TABLE, check_measurements, refuse, row_blocks
+from .assumptions import Sides
+from .cells import correlations_of, errors_of
 from .labelled import Labelled
-from .pdfs import Continuous, Pdfs, simplest
+from .pdfs import Continuous, Pdfs, any_limits, simplest
 from .row_errors import RowValueError
 from .schema import Schema
-from .unknown_errors import Assumed, complete_errors, warn_of_unknown_errors
+from .unknown_errors import completed, warn_of_unknown_errors, without_errors
+from .values import Values
 
 _MATRICES = ("row", "column", "column")
 
@@ -23,6 +29,12 @@ def factor_correlations(name: str, correlations: Floats) -> Floats:
         problem = f"{name} is not positive semi-definite"
         raise RowValueError(problem, invalid) if correlations.ndim == 3 else ValueError(problem)
     return correlations
+
+
+def own_factors(ufloats: NDArray[Any]) -> Floats | None:
+    """The factors of the correlations that numbers of the `uncertainties` package carry."""
+    matrices = correlations_of(ufloats)
+    return None if matrices is None else factor_correlations("the values' covariance", matrices)
 
 
 def _to_correlations(matrices: Floats, mean: Floats | None, first_row: int) -> Floats:
@@ -66,25 +78,48 @@ def _split_covariance(matrices: Floats, mean: Floats) -> tuple[Floats, Floats | 
     return std, factor_correlations("cov", matrices) if correlated else None
 
 
-def _gaussian(
-    mean: Floats, std: Floats, factors: Floats | None, presence: Floats | None, assumed: Assumed
-) -> Pdfs:
-    uniform = np.zeros(mean.shape[1], dtype=bool)
-    return simplest(Continuous(mean, std, None, uniform, factors, presence, *assumed[1:]))
+def _limits(schema: Schema, mean: Values, upper: object, lower: object) -> Sides | None:
+    sides, values = mean.limits, mean.given.values
+    for name, given, side in (("upper_limits", upper, -1), ("lower_limits", lower, 1)):
+        if given is None:
+            continue
+        flags = arguments.flags(schema, mean.given, name, given)
+        sides = np.zeros(values.shape, dtype=np.int8) if sides is None else sides
+        for bad, rule in (
+            (np.isnan(values), f"must hold the limit where {name} is true"),
+            (sides == -side, "cannot be both an upper and a lower limit"),
+        ):
+            refuse("mean", values, flags & bad, rule, TABLE, names=schema.given_names)
+        sides[flags] = side
+    return None if sides is None else any_limits(sides)
 
 
 def from_gaussian(
-    schema: Schema, mean: Labelled, std: object, cov: object, probability: object
+    schema: Schema,
+    mean: Values,
+    std: object = None,
+    cov: object = None,
+    probability: object = None,
+    upper_limits: object = None,
+    lower_limits: object = None,
 ) -> Pdfs:
-    location, factors = mean.values, None
-    if cov is not None:
-        std, factors = _split_covariance(arguments.covariances(schema, mean, "cov", cov), location)
-    errors = arguments.errors(schema, mean, "std", std)
+    given, factors = mean.given, None
+    location, limits = given.values, _limits(schema, mean, upper_limits, lower_limits)
+    if mean.ufloats is not None:
+        if std is not None or cov is not None:
+            raise ValueError("mean holds numbers with errors of their own; leave out std and cov")
+        std, factors = errors_of(mean.ufloats), own_factors(mean.ufloats)
+    elif cov is not None and std is None:
+        std, factors = _split_covariance(arguments.covariances(schema, given, "cov", cov), location)
+    elif cov is not None or (std is None and limits is upper_limits is lower_limits is None):
+        raise ValueError("give either std or cov; for exact values use from_points")
+    errors = arguments.errors(schema, given, "std", 0.0 if std is None else std)
     presence = arguments.presence(schema, probability, len(location), "mean")
     refuse("std", errors, (errors < 0) | np.isinf(errors), "must be finite and zero or more", TABLE)
-    assumed = complete_errors(location, errors)
-    warn_of_unknown_errors(assumed.counts, "no error")
-    return _gaussian(location, errors, factors, presence, assumed)
+    uniform = np.zeros(location.shape[1], dtype=bool)
+    pdfs = completed(Continuous(location, errors, None, uniform, factors, presence, limits=limits))
+    warn_of_unknown_errors(without_errors(pdfs), "no error")
+    return simplest(pdfs)
 
 
 def from_intervals(schema: Schema, low: Labelled, high: object, probability: object) -> Pdfs:
@@ -113,6 +148,6 @@ def from_replicates(stack: Floats) -> Pdfs:
     freedom = replicates - 1 - absent
     errors = moments.std
     errors /= np.sqrt(np.where(freedom > 0, freedom, np.nan))
-    assumed = complete_errors(moments.mean, errors)
-    warn_of_unknown_errors(assumed.counts, "only one replicate")
-    return _gaussian(moments.mean, errors, None, None, assumed)
+    pdfs = completed(Continuous(moments.mean, errors, None, np.zeros(d, dtype=bool)))
+    warn_of_unknown_errors(without_errors(pdfs), "only one replicate")
+    return simplest(pdfs)

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._types import Floats
 from . import units
-from .columns import is_null
+from .columns import OWN_ERRORS, is_null, is_ufloat
 from .matching import column_order, is_a
 from .table import Table, is_table
 from .units import Unit
@@ -180,8 +180,17 @@ def _from_array(name: str, source: Any, copy: bool, differences: bool) -> Labell
     try:
         values = (np.array if copy else np.asarray)(array, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
+        if any(map(is_ufloat, set(map(type, array.flat)))):
+            raise TypeError(f"{name} {OWN_ERRORS}") from None
         raise TypeError(f"{name} must hold real numbers: {error}") from None
     return Labelled(name, values, (unit,))
+
+
+def of_table(name: str, table: Table, values: Floats) -> Labelled:
+    """The numbers of all its columns, which have been read."""
+    own = table.units(table.names) or (None,)
+    dimensions = None if table.dimension is None else (table.dimension, "variable")
+    return Labelled(name, values, own, table.index, table.names, dimensions, table.library)
 
 
 def read(
@@ -200,10 +209,7 @@ def read(
         return _from_parts(name, source, differences)
     if is_table(source):
         table = Table(source)
-        values = table.matrix(table.names, name, infinite=infinite)
-        own = table.units(table.names) or (None,)
-        dimensions = None if table.dimension is None else (table.dimension, "variable")
-        return Labelled(name, values, own, table.index, table.names, dimensions, table.library)
+        return of_table(name, table, table.matrix(table.names, name, infinite=infinite))
     if hasattr(source, "nnz"):
         raise TypeError(f"{name} is sparse, which is not supported; pass its toarray()")
     if is_a(source, "xarray", "DataArray"):

@@ -56,5 +56,9 @@ def overview(pdfs: Pdfs, schema: Schema, std: Floats) -> Overview:
         columns["uncertainty"] = list(schema.sources[:_SHOWN_COLUMNS])
     if pdfs.kind != "points":
         columns["median std"] = list(medians)
+    if isinstance(pdfs, Continuous) and pdfs.limits is not None:
+        for title, side in (("upper limits", -1), ("lower limits", 1)):
+            if (counts := np.count_nonzero(pdfs.limits == side, axis=0)).any():
+                columns[title] = [_share(count, n) for count in counts[:_SHOWN_COLUMNS]]
     columns["missing"] = list(missing)
     return Overview(heading, columns, _notes(pdfs, schema))

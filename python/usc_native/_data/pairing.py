@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -21,8 +21,25 @@ ColumnRule: TypeAlias = str | float | Mapping[Any, Any] | list[Any]
 ErrorRule: TypeAlias = ColumnRule | tuple[ColumnRule, ColumnRule]
 CorrelationRule: TypeAlias = str | Mapping[tuple[Any, Any], Any]
 
-_LOWEST = {"errors": 0.0, "correlations": -1.0}
+# What a column of numbers holds. Thresholds stand beside the values that passed them too.
+Role: TypeAlias = Literal["flags", "limits", "thresholds"]
+
+LIMITS_REMEDY = "for limits beside measured values, use upper_limits= or lower_limits="
+_LOWEST = {"errors": 0.0, "exposure": 0.0, "correlations": -1.0}
 _EXACT_REMEDY = ". To mix in exact columns, pass a mapping that leaves them out"
+
+
+class LimitSource(NamedTuple):
+    """Where one column's upper limits (side -1) or lower limits (side 1) are marked or given."""
+
+    source: Source
+    side: int
+    # None if the rows at hand are to show it.
+    role: Role | None = None
+
+    @property
+    def argument(self) -> str:
+        return "upper_limits" if self.side < 0 else "lower_limits"
 
 
 @dataclass(frozen=True)
@@ -33,6 +50,9 @@ class Pairing:
     low: Source = None
     high: Source = None
     bounds: bool = False
+    limits: tuple[LimitSource, ...] = ()
+    # Set if the values are counts.
+    exposure: Source = None
 
     @property
     def exact(self) -> bool:
@@ -42,6 +62,8 @@ class Pairing:
         return self.bounds and confidence is None
 
     def describe(self, confidence: float | None) -> str:
+        if self.exposure is not None:
+            return f"counts per {self.exposure}"
         if self.exact:
             return "exact"
         if self.bounds:
@@ -54,6 +76,8 @@ class Pairing:
 def _constant(table: Table, argument: str, entry: Any, value: Hashable) -> float:
     """A Quantity that holds for every row, in the unit of its value."""
     title = f"{argument} for {value!r}"
+    if argument == "exposure":
+        raise TypeError(f"{title} is a Quantity; pass a bare number, or a column that has the unit")
     wanted = "" if argument == "correlations" else table.column(value, "values").unit
     given = read(title, entry).in_units([wanted], repr(value), differences=argument == "errors")
     return _checks.number(title, float(given.values), _LOWEST.get(argument, -1e308))
@@ -64,7 +88,11 @@ def _source(table: Table, argument: str, entry: object, value: Hashable) -> Sour
         return _constant(table, argument, entry, value)
     name = entry.replace("{}", str(value)) if isinstance(entry, str) else entry
     if isinstance(name, str):
-        table.require(name, argument, "" if name == entry else _EXACT_REMEDY)
+        table.require(
+            name,
+            argument,
+            _EXACT_REMEDY if name != entry and argument in ("errors", "lower", "upper") else "",
+        )
         return name
     if not isinstance(name, Hashable):
         raise TypeError(f"{argument} must name a column for {value!r}, not {type(name).__name__}")
@@ -103,11 +131,11 @@ def _entries(
 
 
 def _both_sides(
-    low: dict[Hashable, object], high: dict[Hashable, object], sides: str
+    low: dict[Hashable, object], high: dict[Hashable, object], sides: str, remedy: str = ""
 ) -> dict[Hashable, object]:
     for value in (*low, *high):
         if value not in low or value not in high:
-            raise ValueError(f"{value!r} needs both {sides}, but has only one")
+            raise ValueError(f"{value!r} needs both {sides}, but has only one{remedy}")
     return {value: (low[value], high[value]) for value in low}
 
 
@@ -132,6 +160,7 @@ def pair_columns(
         _entries(table, "lower", lower, values),
         _entries(table, "upper", upper, values),
         "a lower and an upper bound",
+        f"; {LIMITS_REMEDY}",
     )
     entries = _error_entries(table, errors, values)
     # A template covers the columns that bounds leave, provided that they leave some.
@@ -143,7 +172,7 @@ def pair_columns(
     for value in values:
         bounded = value in bounds
         if bounded and value in entries and not (general and len(bounds) < len(values)):
-            raise ValueError(f"{value!r} has both errors and bounds; give it one or the other")
+            raise ValueError(f"{value!r} has both errors and bounds; drop one, or {LIMITS_REMEDY}")
         if not bounded:
             table.require(value, "values")
         entry = bounds.get(value, entries.get(value))
@@ -157,6 +186,37 @@ def pair_columns(
         low, high = (_source(table, a, x, value) for a, x in zip(arguments, sides, strict=True))
         pairings.append(Pairing(value, low, high, bounded))
     return pairings
+
+
+def pair_limits(table: Table, pairings: list[Pairing], rule: object, side: int) -> list[Pairing]:
+    """The pairings with their limits on one side. A template covers the columns that it finds."""
+    argument = LimitSource(None, side).argument
+    entries = _entries(table, argument, rule, [p.value for p in pairings])
+    if isinstance(rule, str):
+        entries = {x: rule for x in entries if rule.replace("{}", str(x)) in table} or entries
+    if any(isinstance(entry, bool) for entry in entries.values()):
+        raise TypeError(f"{argument} must name columns of flags or of limits, not be True or False")
+    own = {x: LimitSource(_source(table, argument, entry, x), side) for x, entry in entries.items()}
+    return [replace(p, limits=(*p.limits, own[p.value])) if p.value in own else p for p in pairings]
+
+
+def pair_exposures(table: Table, pairings: list[Pairing], rule: object) -> list[Pairing]:
+    """The pairings as counts. One column may be the exposure of all."""
+    if rule is None:
+        return pairings
+    values = [p.value for p in pairings]
+    shared = isinstance(rule, str)
+    entries = dict.fromkeys(values, rule) if shared else _entries(table, "exposure", rule, values)
+    for p in pairings:
+        if not p.exact or p.limits:
+            raise ValueError(f"exposure makes {p.value!r} a count, which has no errors or limits")
+        if p.value not in entries:
+            raise ValueError(
+                f"exposure has none for {p.value!r}; all values must be counts, or none"
+            )
+    return [
+        replace(p, exposure=_source(table, "exposure", entries[p.value], p.value)) for p in pairings
+    ]
 
 
 def pair_correlations(

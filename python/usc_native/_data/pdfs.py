@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from .. import _core
 from .._types import Bools, Floats, Ints
+from .arrays import columns_with
+from .assumptions import Assumptions, Sides
+from .counts import Counts
 
 
 def _rows(array: Floats | None, rows: Ints) -> Floats | None:
@@ -88,13 +91,31 @@ class Continuous:
     # (n, d, d), or (d, d) if shared.
     factors: Floats | None = None
     presence: Floats | None = None
-    # The errors that were not given, as (sides, n, d), and the cautious ones in their place, as
-    # (sides, d). There is one side for both, or one for each.
+    # The errors that were not given, as (sides, n, d). There is one side for both, or one for each.
     assumed: Bools | None = None
-    cautious: Floats | None = None
+    assumptions: Assumptions = field(default_factory=Assumptions)
+    # None if there is no limit. The `location` of a limit is the limit itself.
+    limits: Sides | None = None
+    # If the values were counted, `location` and `below` are only the moments of their pdfs.
+    counts: Counts | None = None
+
+    @property
+    def sides(self) -> list[Floats]:
+        return [self.below] if self.above is None else [self.below, self.above]
+
+    @property
+    def limited(self) -> Bools:
+        """The columns that have a limit."""
+        return columns_with(self.limits, len(self.uniform))
+
+    @property
+    def plain(self) -> bool:
+        return self.limits is None and self.counts is None
 
     @property
     def kind(self) -> str:
+        if self.counts is not None:
+            return "counts"
         if self.uniform.any():
             return "intervals" if self.uniform.all() else "errors and intervals"
         return "Gaussian" if self.above is None else "asymmetric errors"
@@ -109,7 +130,9 @@ class Continuous:
             self.factors if shared else _rows(self.factors, rows),
             _rows(self.presence, rows),
             None if self.assumed is None else self.assumed[:, rows],
-            self.cautious,
+            self.assumptions,
+            None if self.limits is None else any_limits(self.limits[rows]),
+            self.counts and self.counts.take(rows),
         )
 
     def to_core(self, run: _core.Run) -> _core.data.Objects:
@@ -118,7 +141,7 @@ class Continuous:
             mean, std = self.location, self.below
             if self.uniform.any():
                 std = std * np.where(self.uniform, 3**-0.5, 1.0)
-        return _core.data.continuous(
+        objects = _core.data.continuous(
             self.location,
             self.below,
             self.above,
@@ -129,9 +152,19 @@ class Continuous:
             std,
             run,
         )
+        _, quantiles, pooled = self.assumptions
+        if self.limits is not None and quantiles is not None:
+            return objects.with_limits(self.limits, quantiles, run)
+        if self.counts is not None and pooled is not None:
+            return objects.with_counts(*self.counts.for_core(pooled))
+        return objects
 
 
 Pdfs = Discrete | Continuous
+
+
+def any_limits(sides: Sides) -> Sides | None:
+    return sides if sides.any() else None
 
 
 def offsets_of(counts: Ints) -> Ints:
@@ -142,9 +175,10 @@ def offsets_of(counts: Ints) -> Ints:
 
 def simplest(pdfs: Continuous) -> Pdfs:
     """Points if no value has an error, so that algorithms need not sample them."""
-    sides = [pdfs.below] if pdfs.above is None else [pdfs.below, pdfs.above]
-    if pdfs.assumed is not None or any(
-        (errors[:1] > 0).any() or (errors > 0).any() for errors in sides
+    if (
+        pdfs.assumed is not None
+        or not pdfs.plain
+        or any((errors[:1] > 0).any() or (errors > 0).any() for errors in pdfs.sides)
     ):
         return pdfs
     return Discrete.points(pdfs.location, pdfs.presence)

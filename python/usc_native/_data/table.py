@@ -92,7 +92,7 @@ class Table:
     """Named columns of equal length. `missing` lists the numbers that stand for no value."""
 
     def __init__(self, source: Any, missing: object = ()) -> None:
-        self._sentinels = as_sentinels(missing)
+        self.sentinels = as_sentinels(missing)
         self._rows: int | None = None
         self._get: Callable[[Any], Any]
         # The library to give results back in, and the row labels of a pandas frame.
@@ -212,20 +212,20 @@ class Table:
         self._rows = rows
         return column
 
+    def may_hold_text(self, name: Hashable) -> bool:
+        return name in self and self.column(name, "values").cells.dtype.kind in "OSUT"
+
     def unchecked_numbers(self, name: Hashable, argument: str) -> NDArray[Any]:
         """A column of numbers in any real dtype, without a pass over them if none is needed.
 
         A pass over one field of a record array drags all the others through the cache, so checks
         are quicker on the finished matrix.
         """
-        return as_numbers(self.column(name, argument), self._sentinels)
+        return as_numbers(self.column(name, argument), self.sentinels)
 
     def numbers(self, name: Hashable, argument: str) -> NDArray[Any]:
         """A column of finite or missing numbers, in any real dtype."""
-        cells = self.unchecked_numbers(name, argument)
-        remedy = "if it stands for no value, add float('inf') or float('-inf') to missing="
-        refuse_cell(name, cells, np.isinf(cells), "must be finite", remedy)
-        return cells
+        return require_finite(name, self.unchecked_numbers(name, argument))
 
     def units(self, names: Sequence[Hashable]) -> tuple[Unit, ...] | None:
         """The units of columns that have been read, unless none has any."""
@@ -260,14 +260,32 @@ class Table:
         *,
         infinite: bool = False,
     ) -> Floats:
+        columns = [self.unchecked_numbers(x, argument) for x in names]
+        return self.joined(names, columns, argument, destination, infinite=infinite)
+
+    @staticmethod
+    def joined(
+        names: Sequence[Hashable],
+        columns: Sequence[NDArray[Any]],
+        argument: str,
+        destination: Ints | None = None,
+        *,
+        infinite: bool = False,
+    ) -> Floats:
+        """`matrix`, of columns that have been read."""
         if not names:
             raise ValueError(f"{argument} has no columns")
-        matrix = interleave([self.unchecked_numbers(x, argument) for x in names], destination)
+        matrix = interleave(columns, destination)
         if not infinite and np.isinf(matrix).any():
-            # Reading the columns with care finds the place, and raises.
-            for name in names:
-                self.numbers(name, argument)
+            for name, cells in zip(names, columns, strict=True):
+                require_finite(name, cells)
         return matrix
+
+
+def require_finite(name: Hashable, cells: NDArray[Any]) -> NDArray[Any]:
+    remedy = "if it stands for no value, add float('inf') or float('-inf') to missing="
+    refuse_cell(name, cells, np.isinf(cells), "must be finite", remedy)
+    return cells
 
 
 def refuse_cell(name: Hashable, cells: NDArray[Any], bad: Any, rule: str, remedy: str) -> None:

@@ -12,10 +12,10 @@ from .. import _core
 from .._types import Bools, Floats
 from . import arguments, units
 from .arrays import broadcast, refuse, row_blocks
-from .pdfs import Continuous, Discrete, Pdfs
+from .pdfs import Continuous, Discrete, Pdfs, any_limits
 from .schema import Moments, Schema
 from .units import Unit
-from .unknown_errors import assumed_anew
+from .unknown_errors import assumed_anew, rates_of
 
 
 def _finite(argument: str, numbers: Floats) -> Floats:
@@ -53,13 +53,19 @@ def rescaled(pdfs: Pdfs, origin: Floats | float, factor: Floats, offset: Floats 
         if factors is not None:
             factors = factors * np.where(mirrored, -1.0, 1.0)[:, None]
     location = _mapped(pdfs.location, origin, factor, offset)
-    assumed, cautious = pdfs.assumed, pdfs.cautious
-    if cautious is not None:
-        cautious = np.where(mirrored, cautious[::-1], cautious) * np.abs(factor)
+    assumed, limits = pdfs.assumed, pdfs.limits
     if assumed is not None and mirrored.any():
         assumed = np.where(mirrored, assumed[::-1], assumed)
-    return Continuous(
-        location, below, above, pdfs.uniform, factors, pdfs.presence, assumed, cautious
+    return replace(
+        pdfs,
+        location=location,
+        below=below,
+        above=above,
+        factors=factors,
+        assumed=assumed,
+        assumptions=pdfs.assumptions.rescaled(origin, factor, offset),
+        limits=None if limits is None else any_limits(limits * np.sign(factor).astype(np.int8)),
+        counts=pdfs.counts and pdfs.counts.rescaled(origin, factor, offset),
     )
 
 
@@ -157,12 +163,9 @@ def _log_densities(pdfs: Continuous, picked: Bools, unit: float) -> Continuous:
         np.divide(up, unit, out=above[rows], where=picked)
     symmetric = pdfs.above is None and not (pdfs.below[:, picked] > 0).any()
     location = _log_values(pdfs.location, picked, unit)
-    cautious = None if pdfs.cautious is None else np.where(picked, np.nan, pdfs.cautious)
-    logged = replace(
-        pdfs, location=location, below=below, above=None if symmetric else above, cautious=cautious
-    )
-    # An error that is cautious for a column's large values would swamp its small ones here.
-    return assumed_anew(logged, picked)
+    logged = replace(pdfs, location=location, below=below, above=None if symmetric else above)
+    # Errors are assumed anew: a bar that was cautious may reach zero, and then has no logarithm.
+    return assumed_anew(logged, pdfs.assumptions.logged(picked, unit), logarithms=True)
 
 
 def logarithm(pdfs: Pdfs, schema: Schema, columns: object, base: float) -> tuple[Pdfs, Schema]:
@@ -175,10 +178,14 @@ def logarithm(pdfs: Pdfs, schema: Schema, columns: object, base: float) -> tuple
     if isinstance(pdfs, Discrete):
         _require_positive(pdfs.values, picked, pdfs, names, "value")
         pdfs = replace(pdfs, values=_log_values(pdfs.values, picked, unit))
+    elif pdfs.counts is not None and pdfs.assumptions.pooled is not None:
+        counts = pdfs.counts.logged(picked, unit, pdfs.assumptions.pooled, names)
+        pdfs = rates_of(counts, pdfs.assumptions.logged(picked, unit).pooled, pdfs.presence)
     else:
         _require_positive(pdfs.location, picked, pdfs, names, "value")
         if (bounded := picked & pdfs.uniform).any():
             given = bounded if pdfs.assumed is None else bounded & ~pdfs.assumed[0]
+            given = given if pdfs.limits is None else given & (pdfs.limits == 0)
             _require_positive(pdfs.location - pdfs.below, given, pdfs, names, "lower bound")
         pdfs = _log_densities(pdfs, picked, unit)
     function, new = "log10" if base == 10 else "log", list(schema.column_units)

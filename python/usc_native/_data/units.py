@@ -104,6 +104,11 @@ def of_products(unit: Unit, factor: float, factor_unit: Unit) -> Unit:
     return as_text(min(named, key=lambda x: (len(x.name), x.name), default=scaled))
 
 
+def of_quotients(unit: Unit, divisor: Unit) -> Unit:
+    """The unit of counts per exposure."""
+    return unit if divisor is None else as_text(parsed(unit or "") / parsed(divisor))
+
+
 def _refusal(name: str, own: str, wanted: Unit, model: str) -> ValueError:
     if wanted is None:
         return ValueError(

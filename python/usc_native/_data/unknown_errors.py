@@ -1,133 +1,168 @@
-"""What becomes of a value that has no error."""
+"""Completes pdfs from what their columns say: of values with no error, of limits and of counts."""
 
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from .. import _core
 from .._text import counted, listing
 from .._types import Bools, Floats, Ints
-from .arrays import row_blocks
+from .arrays import columns_with, row_blocks
+from .assumptions import Assumptions, column_quantiles
+from .counts import Counts
+from .error_curves import ErrorCurves
 from .pdfs import Continuous, Discrete, Pdfs
 
-_CAUTIOUS_QUANTILE = 0.95
 # Enough rows for a rough spread, and enough errors for a high quantile, in a result of tens of kB.
-_TYPICAL_ROWS, _TYPICAL_ERRORS = 64, 4096
+_TYPICAL_ROWS, _TYPICAL_ERRORS = 64, 2048
 
 
-class Assumed(NamedTuple):
-    # By column, the values whose error was not known on one side or both.
-    counts: Ints
-    # For each side, the errors that were not known, and by column the cautious ones that they got.
-    cells: Bools | None = None
-    cautious: Floats | None = None
-
-
-def _cautious_error(values: Floats, errors: Floats) -> float:
-    # Exact values say nothing about how large an error can be.
-    known = errors[errors > 0]
-    if known.size:
-        return float(np.quantile(known, _CAUTIOUS_QUANTILE, method="higher", overwrite_input=True))
-    low, high = np.nanquantile(values, [0.16, 0.84])
-    return float(high / 2 - low / 2)
-
-
-def cautious_errors(values: Floats, sides: Sequence[Floats], columns: Iterable[int]) -> Floats:
-    """For each side, the error to assume in each of these columns; NaN in the others."""
-    cautious = np.full((len(sides), values.shape[1]), np.nan)
-    for j in columns:
-        cautious[:, j] = [_cautious_error(values[:, j], x[:, j]) for x in sides]
-    return cautious
-
-
-def complete_errors(
-    values: Floats, below: Floats, above: Floats | None = None, cautious: Floats | None = None
-) -> Assumed:
-    """Give a cautious error to each value that has none, in place.
-
-    The errors of a missing value become NaN. If these rows are only a part of the data, `cautious`
-    holds the `cautious_errors` of the whole.
-    """
-    sides = [below] if above is None else [below, above]
-    counts = np.zeros(values.shape[1], dtype=np.int64)
-    if not any(np.isnan(matrix.min()) for matrix in (values, *sides)):
-        return Assumed(counts)
+def _unknown_cells(values: Floats, sides: Sequence[Floats]) -> Bools | None:
+    """For each side, the values without an error. The errors of missing values become NaN."""
+    if not values.size or not any(np.isnan(matrix.min()) for matrix in (values, *sides)):
+        return None
     cells = np.empty((len(sides), *values.shape), dtype=bool)
     for rows in row_blocks(*values.shape):
         missing = np.isnan(values[rows])
-        for errors in sides:
-            np.putmask(errors[rows], missing, np.nan)
         for errors, unknown in zip(sides, cells, strict=True):
+            np.putmask(errors[rows], missing, np.nan)
             unknown[rows] = np.isnan(errors[rows]) ^ missing
-        counts += np.count_nonzero(cells[0, rows] | cells[-1, rows], axis=0)
-    if not counts.any():
-        return Assumed(counts)
-    if cautious is None:
-        cautious = cautious_errors(values, sides, np.flatnonzero(counts))
-    cautious = np.broadcast_to(cautious, (len(sides), len(counts)))
-    for rows in row_blocks(*values.shape):
-        # A side that is not known is taken to be no shorter than the one that is.
-        other_side = np.fmax(below[rows], sides[-1][rows])
-        for errors, unknown, assumed in zip(sides, cells, cautious, strict=True):
-            np.putmask(errors[rows], unknown[rows], np.fmax(assumed, other_side))
-    return Assumed(counts, cells, cautious)
+    return cells if cells.any() else None
 
 
-def assumed_anew(pdfs: Continuous, columns: Bools, cautious: Floats | None = None) -> Continuous:
-    """The pdfs with other cautious errors in these columns: the given ones, or their own."""
-    if pdfs.assumed is None:
+def _fill(pdfs: Continuous, unknown: Bools, curves: ErrorCurves) -> None:
+    sides, d = pdfs.sides, pdfs.location.shape[1]
+    # Blocks are long enough to pay for a call per column, and short enough to stay in the cache.
+    step = max(512, (1 << 18) // d)
+    for start in range(0, len(pdfs.location), step):
+        lacking = unknown[0, start : start + step] | unknown[-1, start : start + step]
+        for j in np.flatnonzero(lacking.any(axis=0)):
+            rows = start + np.flatnonzero(lacking[:, j])
+            values, given = pdfs.location[rows, j], [errors[rows, j] for errors in sides]
+            for errors, own, curve in zip(sides, given, curves.cautious[[0, -1], j], strict=False):
+                assumed = np.interp(values, curves.values[j], curve)
+                if pdfs.limits is not None:
+                    typical = np.interp(values, curves.values[j], curves.typical[j])
+                    assumed = np.where(pdfs.limits[rows, j], typical, assumed)
+                # A side that is not known is taken to be no shorter than the one that is.
+                errors[rows, j] = np.where(
+                    np.isnan(own), np.fmax(assumed, np.fmax(given[0], given[-1])), own
+                )
+
+
+def _with_errors(pdfs: Continuous) -> Continuous:
+    known, d = pdfs.assumptions, len(pdfs.uniform)
+    if pdfs.above is not None and pdfs.limits is not None:
+        # A limit has one error.
+        cells = np.nonzero(pdfs.limits)
+        below, above = pdfs.below[cells], pdfs.above[cells]
+        both = np.fmin(below, above) / 2 + np.fmax(below, above) / 2
+        pdfs.below[cells] = pdfs.above[cells] = both
+    unknown = _unknown_cells(pdfs.location, pdfs.sides)
+    if unknown is None:
         return pdfs
-    lopsided = cautious is not None and not np.array_equal(
-        cautious[0], cautious[-1], equal_nan=True
+    lacking = np.flatnonzero(known.lack_errors(columns_with(unknown, d)))
+    limited = None if pdfs.limits is None else pdfs.limits != 0
+    curves = ErrorCurves.of(pdfs.location, pdfs.sides, limited, lacking)
+    curves = known.errors.or_else(curves) if known.errors else curves
+    if pdfs.above is None and curves.lopsided:
+        pdfs = replace(pdfs, above=pdfs.below.copy())
+    _fill(pdfs, unknown, curves)
+    unknown = unknown if pdfs.assumed is None else unknown | pdfs.assumed
+    return replace(pdfs, assumed=unknown, assumptions=known._replace(errors=curves))
+
+
+def completed(pdfs: Continuous, *, logarithms: bool = False) -> Continuous:
+    """The pdfs with an error for every value, written in place, and a distribution for every limit.
+
+    Their own `assumptions` come first, and the rest are taken from their rows.
+    """
+    pdfs = _with_errors(pdfs)
+    if pdfs.limits is None:
+        return pdfs
+    lacking = np.flatnonzero(pdfs.assumptions.lack_quantiles(pdfs.limited))
+    own = column_quantiles(pdfs.location, pdfs.limits, lacking, logarithms=logarithms)
+    return replace(pdfs, assumptions=pdfs.assumptions.or_else(Assumptions(quantiles=own)))
+
+
+def rates_of(counts: Counts, pooled: Floats | None, presence: Floats | None) -> Continuous:
+    """The pdfs of counted values, under the prior of these pooled rates or else of their own."""
+    own = counts.pooled()
+    pooled = own if pooled is None else np.where(np.isnan(counts.rates(pooled)), own, pooled)
+    mean, std = _core.data.count_moments(*counts.for_core(pooled))
+    uniform, known = np.zeros(len(pooled), dtype=bool), Assumptions(pooled=pooled)
+    return Continuous(mean, std, None, uniform, presence=presence, assumptions=known, counts=counts)
+
+
+def assumed_anew(pdfs: Continuous, known: Assumptions, *, logarithms: bool = False) -> Continuous:
+    """The pdfs with other assumptions."""
+    if pdfs.counts is not None:
+        return rates_of(pdfs.counts, known.pooled, pdfs.presence)
+    below, above = pdfs.below, pdfs.above
+    if pdfs.assumed is not None:
+        below = np.where(pdfs.assumed[0], np.nan, below)
+        above = None if above is None else np.where(pdfs.assumed[-1], np.nan, above)
+    elif pdfs.limits is None:
+        return replace(pdfs, assumptions=known)
+    elif above is not None:
+        below, above = below.copy(), above.copy()
+    pdfs = replace(pdfs, below=below, above=above, assumptions=known)
+    return completed(pdfs, logarithms=logarithms)
+
+
+def without_errors(pdfs: Continuous) -> Ints:
+    """By column, the values that got a cautious error."""
+    if pdfs.assumed is None:
+        return np.zeros(pdfs.location.shape[1], dtype=np.int64)
+    cells = pdfs.assumed[0] | pdfs.assumed[-1]
+    return np.asarray(
+        np.count_nonzero(cells if pdfs.limits is None else cells & (pdfs.limits == 0), axis=0)
     )
-    sides = [pdfs.below]
-    if pdfs.above is not None or lopsided:
-        sides.append(pdfs.below if pdfs.above is None else pdfs.above)
-    unknown = np.broadcast_to(pdfs.assumed, (len(sides), *pdfs.below.shape))
-    sides = [
-        np.where(x & columns, np.nan, errors) for x, errors in zip(unknown, sides, strict=True)
-    ]
-    above = sides[1] if len(sides) == 2 else None
-    given = None if cautious is None else cautious[: len(sides)]
-    new = complete_errors(pdfs.location, sides[0], above, given).cautious
-    used = (
-        pdfs.cautious
-        if new is None or pdfs.cautious is None
-        else np.where(columns, new, pdfs.cautious)
-    )
-    return replace(pdfs, below=sides[0], above=above, assumed=unknown, cautious=used)
 
 
 class TypicalRows(NamedTuple):
-    """What a result keeps of its data, to give a new value without an error the same cautious one.
-
-    Were that taken from the other new rows, a row's label would depend on its company.
-    """
+    """What a result keeps of its data, so that new rows are completed as its own were."""
 
     # The moments of a few evenly spaced rows. `std` is None if the data is precise.
     mean: Floats
     std: Floats | None
-    # The cautious errors that the data itself has, with NaN in the columns that needed none.
-    used: Floats | None
+    # Those of the data itself, which cover the columns that needed any.
+    used: Assumptions
 
     @classmethod
     def of(cls, pdfs: Pdfs, mean: Floats, std: Floats) -> TypicalRows:
-        values = mean[:: 1 + len(mean) // _TYPICAL_ROWS].copy()
         if isinstance(pdfs, Discrete) and pdfs.precise:
-            return cls(values, None, None)
+            return cls(mean[:: 1 + len(mean) // _TYPICAL_ROWS].copy(), None, Assumptions())
         step = 1 + len(std) // max(_TYPICAL_ROWS, _TYPICAL_ERRORS // std.shape[1])
-        return cls(values, std[::step].copy(), getattr(pdfs, "cautious", None))
+        mean, std = mean[::step].copy(), std[::step].copy()
+        if isinstance(pdfs, Discrete):
+            return cls(mean, std, Assumptions())
+        if pdfs.limits is not None:
+            # The spread beyond a limit is not an error of measurement.
+            std[pdfs.limits[::step] != 0] = np.nan
+        return cls(mean, std, pdfs.assumptions)
 
-    def cautious(self) -> Floats:
-        """A row for both sides or for each, with NaN where the column had no values."""
+    def assumptions(self, errors: Bools, limits: Bools) -> Assumptions:
+        """With those that new rows need, which lack errors and have limits in these columns."""
         std = np.zeros_like(self.mean) if self.std is None else self.std
-        known = (std > 0).any(axis=0) | ~np.isnan(self.mean).all(axis=0)
-        own = cautious_errors(self.mean, [std], np.flatnonzero(known))
-        return own if self.used is None else np.where(np.isnan(self.used), own, self.used)
+        curves = ErrorCurves.of(
+            self.mean, [std], None, np.flatnonzero(self.used.lack_errors(errors))
+        )
+        lacking = np.flatnonzero(self.used.lack_quantiles(limits))
+        quantiles = column_quantiles(self.mean, None, lacking) if len(lacking) else None
+        return self.used.or_else(Assumptions(curves, quantiles))
+
+    def complete(self, pdfs: Pdfs) -> Pdfs:
+        """New rows, with the assumptions of these."""
+        if isinstance(pdfs, Discrete) or (pdfs.assumed is None and pdfs.plain):
+            return pdfs
+        known = self.assumptions(columns_with(pdfs.assumed, len(pdfs.uniform)), pdfs.limited)
+        return assumed_anew(pdfs, known.or_else(pdfs.assumptions))
 
 
 def warn_of_unknown_errors(
@@ -140,7 +175,7 @@ def warn_of_unknown_errors(
         sentences.append(
             f"{counted(total, 'value has', 'values have')} {cause}"
             f"{f' ({listing(places)})' if places else ''}; each was given a cautious error: the "
-            "95th percentile of its column's errors, or the column's spread if it has none"
+            "95th percentile of the errors of similar values, or the column's spread if it has none"
         )
     if correlations:
         subject = counted(correlations, "correlation is", "correlations are")

@@ -4,80 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import _checks
-from .._types import Floats, Ints
-from .continuous import factor_correlations
-from .pairing import Pairing, Source, pair_columns, pair_correlations
+from .._types import Bools, Floats, Ints
+from . import rates
+from .assumptions import Assumptions, column_quantiles
+from .continuous import factor_correlations, own_factors
+from .counts import Counts
+from .error_curves import ErrorCurves
+from .limit_columns import Tally, tally
+from .measurements import SENTINEL_REMEDY, Measurements, measurements, value_cells
+from .pairing import Pairing, Source, pair_columns, pair_correlations, pair_exposures, pair_limits
 from .pdfs import Continuous, Discrete, Pdfs, simplest
 from .schema import Schema
 from .table import Table, as_names, interleave, refuse_cell
-from .unknown_errors import complete_errors
-
-_SENTINEL_REMEDY = "if that number stands for no value, list it in missing="
-
-
-class _Measured(NamedTuple):
-    """One column's values and their distances to the ends of their error bars."""
-
-    value: NDArray[Any]
-    below: NDArray[Any]
-    above: NDArray[Any]
-
-
-def _bounds(table: Table, source: Source, value: Hashable, argument: str) -> NDArray[Any]:
-    if isinstance(source, float):
-        return np.array([source])
-    cells = table.numbers(source, argument)
-    return table.in_unit_of(value, source, cells).astype(np.float64, copy=False)
-
-
-def _with_errors(table: Table, pairing: Pairing) -> _Measured:
-    """The columns, unchecked."""
-    value = table.unchecked_numbers(pairing.value, "values")
-
-    def side(source: Source) -> NDArray[Any]:
-        if source is None or isinstance(source, float):
-            return np.broadcast_to(source or 0.0, value.shape)
-        cells = table.unchecked_numbers(source, "errors")
-        return table.in_unit_of(pairing.value, source, cells, differences=True)
-
-    below = side(pairing.low)
-    return _Measured(value, below, below if pairing.high == pairing.low else side(pairing.high))
-
-
-def _refuse_bad_cell(table: Table, pairings: Sequence[Pairing]) -> NoReturn:
-    """Name the place of the infinity or negative error that is known to be there."""
-    remedy = f"{_SENTINEL_REMEDY}; if minus errors carry their sign, pass their absolute values"
-    for pairing in (p for p in pairings if not p.bounds):
-        table.numbers(pairing.value, "values")
-        for source in () if pairing.exact else (pairing.low, pairing.high):
-            if isinstance(source, float):
-                continue
-            errors = table.numbers(source, "errors")
-            refuse_cell(source, errors, errors < 0, "holds errors and must be zero or more", remedy)
-    raise ValueError("the errors or bounds are too wide for float64; rescale them")
-
-
-def _with_bounds(table: Table, pairing: Pairing) -> _Measured:
-    name = pairing.value
-    if isinstance(pairing.low, float) and isinstance(pairing.high, float):
-        table.require(name, "values")
-    value, low, high = np.broadcast_arrays(
-        table.numbers(name, "values") if name in table else np.nan,
-        _bounds(table, pairing.low, name, "lower"),
-        _bounds(table, pairing.high, name, "upper"),
-    )
-    remedy = f"bounds are ends, not distances from the value, and {_SENTINEL_REMEDY}"
-    refuse_cell(pairing.high, high, high < low, f"must be at least {pairing.low!r}", remedy)
-    rule = f"must lie between {pairing.low!r} and {pairing.high!r}"
-    refuse_cell(name, value, (value < low) | (value > high), rule, remedy)
-    value = np.where(np.isnan(value), low + (high / 2 - low / 2), value)
-    return _Measured(value, value - low, high - value)
+from .unknown_errors import completed, rates_of, without_errors
 
 
 def _sigmas_per_margin(confidence: float) -> float:
@@ -88,31 +32,12 @@ def _sigmas_per_margin(confidence: float) -> float:
     return -NormalDist().inv_cdf((1 - confidence) / 2)
 
 
-def _measurements(
-    table: Table, pairings: Sequence[Pairing]
-) -> tuple[Floats, Floats, Floats | None]:
-    columns = [(_with_bounds if p.bounds else _with_errors)(table, p) for p in pairings]
-    symmetric = all(
-        c.below is c.above or np.array_equal(c.below, c.above, equal_nan=True) for c in columns
-    )
-    values, below, above = (list(part) for part in zip(*columns, strict=True))
-    del columns
-    # Each list may hold converted copies, so it is dropped as soon as it has been used.
-    matrices = []
-    for part in (values, below) if symmetric else (values, below, above):
-        matrices.append(interleave(part))
-        part.clear()
-    if any(np.isinf(x).any() for x in matrices) or any((x < 0).any() for x in matrices[1:]):
-        _refuse_bad_cell(table, pairings)
-    return matrices[0], matrices[1], None if symmetric else matrices[2]
-
-
 def _correlation_factors(
-    table: Table, sources: Mapping[tuple[int, int], Source], location: Floats
+    table: Table, sources: Mapping[tuple[int, int], Source], detected: Bools
 ) -> tuple[Floats, int]:
     """The factors, and how many correlations between measured values were not given."""
-    n, d = location.shape
-    measured = np.ascontiguousarray(~np.isnan(location).T)
+    n, d = detected.shape
+    measured = np.ascontiguousarray(detected.T)
     zero, one = np.broadcast_to(0.0, n), np.broadcast_to(1.0, n)
     cells = [one if i == j else zero for i in range(d) for j in range(d)]
     unknown = 0
@@ -120,7 +45,7 @@ def _correlation_factors(
         constant = isinstance(source, float)
         given = np.broadcast_to(source if constant else table.fractions(source, "correlations"), n)  # type: ignore[arg-type]
         rule = "holds correlations and must be between -1 and 1"
-        refuse_cell(source, given, np.abs(given) > 1 + 1e-6, rule, _SENTINEL_REMEDY)
+        refuse_cell(source, given, np.abs(given) > 1 + 1e-6, rule, SENTINEL_REMEDY)
         needed = measured[i] & measured[j]
         usable = needed & ~np.isnan(given)
         unknown += int(np.count_nonzero(needed ^ usable))
@@ -166,12 +91,18 @@ class Layout:
         confidence: float | None = None,
         lower: object = None,
         upper: object = None,
+        upper_limits: object = None,
+        lower_limits: object = None,
+        exposure: object = None,
         probability: Hashable = None,
         ids: object = None,
     ) -> Layout:
         """From the arguments of `UncertainData.from_frame`."""
         names = as_names("values", values, table)
         pairings = pair_columns(table, names, errors, lower, upper)
+        for rule, side in ((upper_limits, -1), (lower_limits, 1)):
+            pairings = pair_limits(table, pairings, rule, side)
+        pairings = pair_exposures(table, pairings, exposure)
         if confidence is not None:
             _sigmas_per_margin(confidence)
             if all(p.exact for p in pairings):
@@ -190,41 +121,107 @@ class Layout:
         return [p.value for p in self.pairings]
 
     @property
+    def counted(self) -> bool:
+        return self.pairings[0].exposure is not None
+
+    @property
     def exact(self) -> bool:
-        return all(p.exact for p in self.pairings)
+        """Whether no other column describes the values. Their own cells still may."""
+        return not self.counted and all(p.exact and not p.limits for p in self.pairings)
 
-    def measurements(self, table: Table) -> tuple[Floats, Floats, Floats | None]:
-        """The values and their minus and plus errors, as given. The last is None if they agree."""
-        location, below, above = _measurements(table, self.pairings)
-        for margins in (below, above):
-            if self.confidence is not None and margins is not None:
-                margins /= _sigmas_per_margin(self.confidence)
-        return location, below, above
-
-    def read(self, table: Table, cautious: Floats | None = None) -> tuple[Pdfs, Schema, Gaps]:
-        """If the table is only a part of the data, `cautious` is as for `complete_errors`."""
-        pdfs, gaps = self._pdfs(table, cautious)
-        schema = replace(
-            Schema.of_table(table, self.values, self.ids),
-            sources=tuple(p.describe(self.confidence) for p in self.pairings),
-            correlated_pairs=len(self.correlated),
+    def tallies(self, table: Table) -> tuple[Tally | None, ...]:
+        """What these rows show of each source of limits."""
+        return tuple(
+            tally(table, p.value, value_cells(table, p.value), limit)
+            for p in self.pairings
+            for limit in p.limits
         )
+
+    def with_roles(self, tallies: Sequence[Sequence[int] | None]) -> Layout:
+        """With the sources of limits read as the `tallies` of the whole table say."""
+        counts, pairings = iter(tallies), []
+        for p in self.pairings:
+            limits = (
+                x if (own := next(counts)) is None else x._replace(role=Tally(*own).role(x))
+                for x in p.limits
+            )
+            pairings.append(replace(p, limits=tuple(limits)))
+        return replace(self, pairings=pairings)
+
+    def assumptions(self, table: Table) -> Assumptions:
+        """Those that these rows give, for any others of the same table."""
+        if self.counted:
+            return Assumptions(pooled=self._counts(table)[0].pooled())
+        location, below, above, limits, _ = self._measurements(table)
+        below = np.zeros_like(location) if below is None else below
+        columns = range(location.shape[1])
+        limited = None if limits is None else limits != 0
+        sides = [below] if above is None else [below, above]
+        # A column may have limits in other rows, though it has none in these.
+        possible = [
+            j for j, p in enumerate(self.pairings) if p.limits or table.may_hold_text(p.value)
+        ]
+        return Assumptions(
+            ErrorCurves.of(location, sides, limited, columns),
+            column_quantiles(location, limits, possible) if possible else None,
+        )
+
+    def read(self, table: Table, known: Assumptions) -> tuple[Pdfs, Schema, Gaps]:
+        """`known` is what the whole data says, if the table is only a part of it."""
+        sources = [p.describe(self.confidence) for p in self.pairings]
+        pdfs: Pdfs
+        gaps = Gaps(np.zeros(len(self.pairings), dtype=np.int64), 0)
+        if self.counted:
+            counts, schema = self._counts(table)
+            pdfs = rates_of(counts, known.pooled, _presence(table, self.probability))
+            return pdfs, replace(schema, sources=tuple(sources)), gaps
+
+        location, below, above, limits, ufloats = self._measurements(table)
+        presence = _presence(table, self.probability)
+        if below is None:
+            pdfs = Discrete.points(location, presence)
+        else:
+            factors, unknown_correlations = None if ufloats is None else own_factors(ufloats), 0
+            if self.correlated:
+                if factors is not None:
+                    raise ValueError("the values have correlations of their own; give no others")
+                detected = ~np.isnan(location) & (True if limits is None else limits == 0)
+                factors, unknown_correlations = _correlation_factors(
+                    table, self.correlated, detected
+                )
+            uniform = np.array([p.uniform(self.confidence) for p in self.pairings])
+            given = Continuous(
+                location, below, above, uniform, factors, presence, None, known, limits
+            )
+            given = completed(given)
+            pdfs, gaps = simplest(given), Gaps(without_errors(given), unknown_correlations)
+        for j in () if ufloats is None else np.flatnonzero(np.not_equal(ufloats, None).any(axis=0)):  # type: ignore[call-overload]
+            sources[j] = "in its cells"
+        schema = Schema.of_table(table, self.values, self.ids)
+        schema = replace(schema, sources=tuple(sources), correlated_pairs=len(self.correlated))
         return pdfs, schema, gaps
 
-    def _pdfs(self, table: Table, cautious: Floats | None) -> tuple[Pdfs, Gaps]:
-        if self.exact:
-            values = table.matrix(self.values, "values")
-            points = Discrete.points(values, _presence(table, self.probability))
-            return points, Gaps(np.zeros(len(self.pairings), dtype=np.int64), 0)
+    def _measurements(self, table: Table) -> Measurements:
+        given = measurements(table, self.pairings)
+        if self.confidence is not None:
+            sigmas = _sigmas_per_margin(self.confidence)
+            # Errors that the cells hold themselves are standard deviations.
+            per_margin = [1.0 if p.exact else sigmas for p in self.pairings]
+            for margins in (given.below, given.above):
+                if margins is not None:
+                    margins /= per_margin
+        return given
 
-        location, below, above = self.measurements(table)
-        presence = _presence(table, self.probability)
-        if above is None and cautious is not None and len(cautious) == 2:
-            above = below.copy()
-        assumed = complete_errors(location, below, above, cautious)
-        factors, unknown_correlations = None, 0
-        if self.correlated:
-            factors, unknown_correlations = _correlation_factors(table, self.correlated, location)
-        uniform = np.array([p.uniform(self.confidence) for p in self.pairings])
-        pdfs = Continuous(location, below, above, uniform, factors, presence, *assumed[1:])
-        return simplest(pdfs), Gaps(assumed.counts, unknown_correlations)
+    def _counts(self, table: Table) -> tuple[Counts, Schema]:
+        counts, sources = table.matrix(self.values, "values"), [p.exposure for p in self.pairings]
+        exposure = interleave(
+            [
+                np.broadcast_to(x, len(counts))
+                if isinstance(x, float)
+                else table.numbers(x, "exposure")
+                for x in sources
+            ]
+        )
+        schema = Schema.of_table(table, self.values, self.ids)
+        of_exposure = table.units(sources) or (None,) * len(sources)
+        return rates.checked(counts, exposure, schema), rates.with_rate_units(schema, of_exposure)

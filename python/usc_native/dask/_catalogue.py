@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial, reduce
 from itertools import accumulate
 from typing import Any
@@ -15,6 +16,8 @@ from dask.highlevelgraph import HighLevelGraph
 
 from .. import _core
 from .._data import UncertainData
+from .._data.row_errors import RowError
+from .._data.table import Table
 from .._data.unknown_errors import warn_of_unknown_errors
 from .._types import Ints
 from ._reader import Answer, Block, DaskFrame, Reader, Rows
@@ -33,8 +36,16 @@ def _total(*answers: Any) -> Any:
     return reduce(_plus, answers, None)
 
 
-def _length(partition: Rows) -> list[int]:
-    return [len(partition)]
+def _census(reader: Reader, partition: Rows) -> tuple[list[int], Any]:
+    """Its length, and what it shows of the columns that hold flags or limits."""
+    try:
+        tallies = (
+            reader.layout.tallies(Table(partition, reader.missing)) if len(partition) else None
+        )
+    except RowError:
+        # The next pass meets the same cell, and knows its row in the whole frame.
+        tallies = None
+    return [len(partition)], tallies
 
 
 def _partition_total(
@@ -69,13 +80,18 @@ class Catalogue:
         self._passes_done, self._passes_planned = 0, 5
         # Dask merges files as it sees fit for each query, so the partitions are fixed once.
         self._partitions = reader.narrowed(frame).to_delayed()
-        self._lengths: list[int] = self._compute([_length] * len(self._partitions))
+        self._lengths, tallies = self._compute([partial(_census, reader)] * len(self._partitions))
+        if tallies:
+            self.reader = replace(reader, layout=reader.layout.with_roles(tallies))
+        self._exact = reader.layout.exact and not any(
+            frame._meta[name].dtype.kind in "OU" for name in reader.layout.values
+        )
         self._first_rows = [0, *accumulate(self._lengths)]
         if len(self) == 0:
             raise ValueError("the frame has no rows")
 
     def __len__(self) -> int:
-        return self._first_rows[-1]
+        return int(self._first_rows[-1])
 
     def _compute(self, tasks: Sequence[Callable[[Rows], Any]]) -> Any:
         """The total of a task for each partition.
@@ -126,15 +142,15 @@ class Catalogue:
         stacklevel: int,
         check: Callable[[UncertainData], object] | None = None,
     ) -> UncertainData:
-        """The first pass: it checks every row, settles the cautious errors, and returns a sample.
+        """The first pass: it checks every row, settles the assumptions, and returns a sample.
 
         Rows are drawn by their number in the whole frame, so neither its order nor its partitions
         bias the sample. `stacklevel` is for the warning of unknown errors.
         """
         layout = self.reader.layout
         sampled = _core.partitioned.random_rows(len(self), size, seed)
-        # Cautious errors describe the data, so their rows do not depend on the seed.
-        count = 0 if layout.exact else _core.partitioned.sample_size(1, len(layout.values))
+        # Assumptions describe the data, so their rows do not depend on the seed.
+        count = 0 if self._exact else _core.partitioned.sample_size(1, len(layout.values))
         reference = _core.partitioned.random_rows(len(self), count, 0)
         wanted = np.union1d(sampled, reference)
         shares = np.split(wanted, np.searchsorted(wanted, self._first_rows[1:-1]))
@@ -144,7 +160,7 @@ class Catalogue:
         rows = pd.concat(pieces)
         del pieces
         if count:
-            self.reader = self.reader.with_cautious_errors_of(
+            self.reader = self.reader.with_assumptions_of(
                 rows.take(np.searchsorted(wanted, reference))
             )
         sample, _ = self.reader.read(rows.take(np.searchsorted(wanted, sampled)))

@@ -16,8 +16,8 @@ from .._centers.result import CenterResult
 from .._centers.solve import solve
 from .._core.partitioned import Proposal, Survey
 from .._data import UncertainData
+from .._data.constructors import Columns
 from .._data.pairing import ErrorRule
-from .._data.uncertain_data import Columns
 from .._progress import progress_callback
 from .._run import running
 from .._types import Floats, Ints, Progress, RandomState

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from .._centers.result import CenterResult
 from .._data import Schema
+from .._data.assumptions import Assumptions
+from .._data.constructors import Columns
 from .._data.pairing import ErrorRule
 from .._data.table import Table, as_names, as_sentinels
-from .._data.uncertain_data import Columns
 from .._mixture.density import DensityMethods
 from .._mixture.gaussian import GaussianMixtureResult
 from .._subspace.result import SubspaceCluster, SubspaceResult
@@ -42,11 +43,17 @@ def _without_rows(part: Any) -> Any:
     return replace(part, **changes)
 
 
-def _cautious_errors_in(schema: Schema) -> Floats:
-    if schema.typical is None:
-        return np.full((1, schema.n_features), np.nan)
-    cautious = schema.typical.cautious()
-    return cautious * schema.standardized[1] if schema.standardized else cautious
+def _with_fitted_assumptions(reader: Reader, fitted: Reader | None, schema: Schema) -> Reader:
+    known = Assumptions()
+    if schema.typical is not None:
+        every = np.ones(schema.n_features, dtype=bool)
+        known = schema.typical.assumptions(every, every)
+    if schema.standardized:
+        center, spread = map(np.array, schema.standardized)
+        known = known.rescaled(0.0, spread, center)
+    if fitted and fitted.assumptions:
+        known = fitted.assumptions.or_else(known)
+    return replace(reader, assumptions=known)
 
 
 def _fitted_columns(frame: DaskFrame, schema: Schema) -> list[Hashable]:
@@ -78,10 +85,12 @@ def _reader_for(
     schema = result._schema
     fitted: Reader | None = getattr(result, "_reader", None)
     if fitted and values is None and errors is None and keywords.keys() <= {"ids", "missing"}:
-        return _as_fitted(fitted, Table(frame._meta), keywords)
+        reader = _as_fitted(fitted, Table(frame._meta), keywords)
+        return _with_fitted_assumptions(reader, fitted, schema)
     if values is None:
         values = _fitted_columns(frame, schema)
-        exact = errors is None and keywords.get("lower") is None
+        described = ("lower", "upper_limits", "lower_limits", "exposure")
+        exact = errors is None and all(keywords.get(name) is None for name in described)
         if exact and not schema.precise and len(values) < len(frame.columns):
             raise ValueError(
                 "result was fitted on uncertain values; say where the frame's errors are with "
@@ -91,8 +100,8 @@ def _reader_for(
         keywords = {"missing": fitted.missing, **keywords}
     reader = Reader.of(frame, values, errors, keywords)
     schema.require_same_names(Schema.of_table(Table(frame._meta), reader.layout.values))
-    known = fitted.cautious if fitted and not fitted.layout.exact else _cautious_errors_in(schema)
-    return replace(reader, cautious=known, standardized=schema.standardized)
+    reader = replace(reader, standardized=schema.standardized)
+    return _with_fitted_assumptions(reader, fitted, schema)
 
 
 def _labels(result: Result, block: Block) -> Ints:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core
+from .._data.constructors import Columns
 from .._data.pairing import ErrorRule
-from .._data.uncertain_data import Columns
 from .._mixture.gaussian import MAX_ITER, TOL, fitted_fields
 from .._mixture.options import Options, object_weights
 from .._progress import progress_callback

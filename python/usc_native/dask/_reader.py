@@ -10,15 +10,14 @@ import dask.dataframe as dd
 import numpy as np
 
 from .._data import UncertainData
+from .._data.assumptions import Assumptions
+from .._data.constructors import Columns
 from .._data.pairing import ColumnRule, CorrelationRule
 from .._data.pdfs import Continuous
 from .._data.row_errors import RowError
 from .._data.schema import Moments
 from .._data.table import Table, as_sentinels
-from .._data.uncertain_data import Columns
-from .._data.unknown_errors import cautious_errors
 from .._data.wide_frame import Gaps, Layout
-from .._types import Floats
 
 # Neither Dask's frames nor pandas's have types that can be checked.
 DaskFrame: TypeAlias = Any
@@ -36,6 +35,9 @@ class Keywords(TypedDict, total=False):
     confidence: float | None
     lower: ColumnRule | None
     upper: ColumnRule | None
+    upper_limits: ColumnRule | None
+    lower_limits: ColumnRule | None
+    exposure: ColumnRule | None
     probability: Hashable | None
     ids: Columns | None
     missing: float | Iterable[float]
@@ -68,13 +70,13 @@ class Reader:
 
     layout: Layout
     missing: tuple[float, ...]
-    # For values without an error: a row for both sides or for each, with NaN where none is known.
-    cautious: Floats
+    # Those of the whole or the fitted data. Until they are known, each block goes by its own.
+    assumptions: Assumptions | None = None
     standardized: Moments | None = None
 
     @classmethod
     def of(cls, frame: DaskFrame, values: object, errors: object, keywords: Keywords) -> Reader:
-        """Pair the columns, without reading any rows. Its cautious errors are placeholders."""
+        """Pair the columns, without reading any rows."""
         require_dask_frame(frame)
         for name in keywords.keys() - Keywords.__optional_keys__:
             raise TypeError(f"usc_native.dask has no keyword {name!r}")
@@ -85,13 +87,14 @@ class Reader:
                 raise TypeError("values must name the columns to cluster on, if others have a role")
             values = list(frame.columns)
         layout = Layout.of(Table(frame._meta), values, errors, **pairing)
-        return cls(layout, missing, np.ones((1, len(layout.values))))
+        return cls(layout, missing)
 
     @property
     def columns(self) -> list[Hashable]:
         """The names that it looks up."""
         layout = self.layout
-        sources = [x for p in layout.pairings for x in (p.low, p.high)]
+        sources = [x for p in layout.pairings for x in (p.low, p.high, p.exposure)]
+        sources += [limit.source for p in layout.pairings for limit in p.limits]
         sources += layout.correlated.values()
         named = [x for x in sources if not isinstance(x, float)]
         names = [*layout.values, *named, layout.probability, *(layout.ids or ())]
@@ -112,27 +115,27 @@ class Reader:
         stored = map(Table(frame._meta).stored_name, self.columns)
         return frame[[name for name in stored if name in frame.columns]]
 
-    def with_cautious_errors_of(self, rows: Rows) -> Reader:
-        location, below, above = self.layout.measurements(Table(rows, self.missing))
-        sides = [below] if above is None else [below, above]
-        absent = np.isnan(location)
-        for errors in sides:
-            errors[absent] = np.nan
-        measured = np.flatnonzero(~absent.all(axis=0))
-        return replace(self, cautious=cautious_errors(location, sides, measured))
+    def with_assumptions_of(self, rows: Rows) -> Reader:
+        return replace(self, assumptions=self.layout.assumptions(Table(rows, self.missing)))
+
+    def _require_assumptions(self, pdfs: Continuous, gaps: Gaps, known: Assumptions) -> None:
+        lacking = known.lack_errors(gaps.errors > 0) | known.lack_quantiles(pdfs.limited)
+        for j in np.flatnonzero(lacking):
+            raise ValueError(
+                f"{self.layout.values[j]!r} has values without an error, or limits, and too few of "
+                "the fitted rows were measured to go by; fill them in, or leave the column out"
+            )
 
     def read(self, rows: Rows) -> tuple[UncertainData, Gaps]:
         # Ids are passed on as the columns that they are, and so need no conversion.
         layout = replace(self.layout, ids=None)
-        pdfs, schema, gaps = layout.read(Table(rows, self.missing), self.cautious)
-        for j in np.flatnonzero((gaps.errors > 0) & np.isnan(self.cautious[0])):
-            raise ValueError(
-                f"{layout.values[j]!r} has values without an error, and too few of the fitted rows "
-                "had one to choose a cautious error from; fill them in, or leave the column out"
-            )
-        if isinstance(pdfs, Continuous):
-            # These cautious errors are final, and a result that is fitted here must know them all.
-            pdfs = replace(pdfs, assumed=None, cautious=self.cautious)
+        pdfs, schema, gaps = layout.read(
+            Table(rows, self.missing), self.assumptions or Assumptions()
+        )
+        if isinstance(pdfs, Continuous) and self.assumptions:
+            self._require_assumptions(pdfs, gaps, self.assumptions)
+            # These errors are final.
+            pdfs = replace(pdfs, assumed=None)
         data = UncertainData._of(pdfs, replace(schema, index=None))
         return data._standardized(self.standardized) if self.standardized else data, gaps
 

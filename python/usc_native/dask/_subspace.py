@@ -8,8 +8,8 @@ from typing import Unpack
 import numpy as np
 
 from .. import _core
+from .._data.constructors import Columns
 from .._data.pairing import ErrorRule
-from .._data.uncertain_data import Columns
 from .._progress import progress_callback
 from .._run import running
 from .._subspace.mixture import checked_options, named, warn_of_limits

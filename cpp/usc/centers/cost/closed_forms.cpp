@@ -144,7 +144,7 @@ std::vector<double> exact_distances(const Objects& objects, Metric metric, Matri
     const bool gaussian =
         metric == Metric::euclidean && objects.gaussian() &&
         static_cast<double>(n) * static_cast<double>(eigen_work) <= most_eigen_work;
-    if (!gaussian && metric != Metric::manhattan) return {};
+    if (!gaussian && (metric != Metric::manhattan || !objects.densities.plain())) return {};
     const size_t block = block_size(16 * d + eigen_work);
     auto distances = large_vector<std::vector<double>>(n);
     parallel_blocks(run, n, block, [&](size_t begin, size_t end, size_t) {
@@ -165,7 +165,7 @@ double sum_by_mass(const Objects& objects, const std::vector<double>& values, Ru
 
 bool has_fourth_powers(const Objects& objects, const Space& space) {
     return space.metric() == Metric::euclidean && !space.geometry().wide && !objects.discrete() &&
-           objects.densities.symmetric() && !objects.densities.factors;
+           objects.densities.symmetric() && objects.densities.plain() && !objects.densities.factors;
 }
 
 void fourth_powers(const Objects& objects, size_t i, const Space& space, const Matrix& centers,

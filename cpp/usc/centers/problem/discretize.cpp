@@ -14,13 +14,19 @@ Objects starting_at(Objects objects, size_t object) {
     for (MatrixView* view : {&pdfs.location, &pdfs.below, &pdfs.above})
         view->values = view->row(object);
     if (pdfs.factors) pdfs.factors = pdfs.factor(object);
+    if (pdfs.limits) pdfs.limits += object * objects.dimensions();
+    if (objects.counted()) {
+        for (MatrixView* view : {&pdfs.counted.counts, &pdfs.counted.exposure})
+            view->values = view->row(object);
+    }
     return objects;
 }
 
 // Symmetric pdfs are drawn in mirrored pairs, whose mean is exact.
 void draw_paired(const Objects& objects, size_t object, size_t count, std::uint64_t seed,
                  double* rows) {
-    const size_t mirrored = objects.densities.symmetric() ? count / 2 : 0, d = objects.dimensions();
+    const bool symmetric = objects.densities.symmetric() && objects.densities.plain(object);
+    const size_t mirrored = symmetric ? count / 2 : 0, d = objects.dimensions();
     draw(objects, object, count - mirrored, seed, rows);
     const double* location = objects.densities.location.row(object);
     double* mirror = rows + (count - mirrored) * d;

@@ -83,6 +83,15 @@ MeasuredObjects::MeasuredObjects(const Objects& all, Run& run) : all_(all), obje
         pdfs.below = pdfs.below.values == all.std.values ? objects_.std : rows(pdfs.below);
         pdfs.above = all.densities.symmetric() ? pdfs.below : rows(pdfs.above);
         if (pdfs.factor_stride) pdfs.factors = keep(pdfs.factors, pdfs.factor_stride, nullptr, run);
+        if (pdfs.limits) {
+            for (const size_t i : kept_)
+                limits_.insert(limits_.end(), pdfs.limits + i * d, pdfs.limits + (i + 1) * d);
+            pdfs.limits = limits_.data();
+        }
+        if (all.counted()) {
+            pdfs.counted.counts = rows(pdfs.counted.counts);
+            pdfs.counted.exposure = rows(pdfs.counted.exposure);
+        }
         return;
     }
     Atoms& atoms = objects_.atoms;

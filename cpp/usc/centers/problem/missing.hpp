@@ -41,6 +41,7 @@ class MeasuredObjects {
 
     const Objects& all_;
     Objects objects_;
+    std::vector<std::int8_t> limits_;
     std::vector<size_t> kept_;  // Empty if all are.
     std::vector<std::int64_t> offsets_;
     std::vector<Buffer<double>> copies_;
