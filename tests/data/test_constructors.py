@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from usc_native import UncertainData, k_means
+from usc_native._data import as_data
 
 rng = np.random.default_rng(0)
 
@@ -134,3 +135,17 @@ def test_wrong_shapes_come_with_a_remedy():
         k_means(np.ones((5, 3, 2)), 1)
     with pytest.raises(ValueError, match=r"std\[:, None\]"):
         UncertainData.from_gaussian(np.ones((5, 2)), np.ones(5))
+
+
+@pytest.mark.filterwarnings("ignore:.*cautious error")
+@pytest.mark.parametrize("unknown", [slice(None, None, 7), slice(150)])
+def test_a_cautious_error_is_that_of_similar_values(unknown):
+    sizes = np.geomspace(1, 1000, 400)[:, None]
+    errors = sizes * np.random.default_rng(0).uniform(0.05, 0.2, sizes.shape)
+    errors[unknown] = np.nan
+    data = UncertainData.from_gaussian(sizes, errors)
+    assert_allclose(data.std[unknown], 0.19 * sizes[unknown], rtol=0.25)
+    assert_allclose(data.log().std[unknown], 0.19, rtol=0.25)
+    mirrored = data.rescale(-3)
+    new = as_data(UncertainData.from_gaussian(-3 * sizes[:1], np.nan), fitted=mirrored._schema)
+    assert_allclose(new.std, mirrored.std[:1])

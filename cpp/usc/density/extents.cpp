@@ -108,6 +108,8 @@ Scatter scatter_of_density(const Objects& objects, size_t object, double scale) 
 double reach_of(const Scatter& scatter, const Objects& objects, double threshold) {
     const double deviations = std::sqrt((1 - threshold) / threshold + safety);
     if (!objects.discrete()) {
+        // Limits and counts are skewed, and their tails may be long.
+        if (!objects.densities.plain()) return deviations * scatter.deviation;
         // Half of a symmetric difference points away from the other object.
         if (objects.densities.symmetric() && threshold >= 0.5) return 0;
         return std::min(deviations, furthest_draw) * scatter.deviation;

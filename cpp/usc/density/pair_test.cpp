@@ -33,7 +33,11 @@ double divergence(double seen, double expected) {
 }  // namespace
 
 PairTest::PairTest(const Objects& objects, Run& run)
-    : objects_(objects), run_(run), kernels_(simd::kernels<simd::DensityKernels>()) {
+    : objects_(objects),
+      run_(run),
+      kernels_(simd::kernels<simd::DensityKernels>()),
+      shapes_(objects, 2 * most_steps * draws_per_step, run),
+      ones_(objects.dimensions(), 1) {
     if (!objects.discrete()) draw_standard_values();
 }
 
@@ -136,6 +140,37 @@ PairTest::Verdict PairTest::by_drawn_atoms(size_t first, size_t second, Radius r
     return Verdict::unclear;
 }
 
+// The kernel knows only normal and uniform pdfs, so an object with a limit or a count gives it
+// finished deviations from its location, as if they were standard draws.
+simd::DrawnObject PairTest::with_shapes(size_t object, const simd::DrawnObject& drawn, size_t table,
+                                        double scale, AlignedVector<float>& deviations) const {
+    const Densities& pdfs = objects_.densities;
+    const size_t d = objects_.dimensions();
+    deviations.resize(d * draws_per_step);
+    for (size_t j = 0; j < d; ++j) {
+        float* out = &deviations[j * draws_per_step];
+        if (const float* shape = shapes_.draws(object, j)) {
+            const auto shift = static_cast<float>(
+                           (objects_.mean(object, j) - pdfs.location(object, j)) * scale),
+                       spread = static_cast<float>(objects_.std(object, j) * scale);
+            for (size_t s = 0; s < draws_per_step; ++s)
+                out[s] = shift + spread * shape[table * draws_per_step + s];
+            continue;
+        }
+        std::copy_n(drawn.draws + j * draws_per_step, draws_per_step, out);
+        if (drawn.factor && !pdfs.uniform[j]) {
+            std::fill_n(out, draws_per_step, 0.0f);
+            for (size_t k = 0; k < d; ++k) {
+                for (size_t s = 0; s < draws_per_step; ++s)
+                    out[s] += drawn.factor[j * d + k] * drawn.draws[(d + k) * draws_per_step + s];
+            }
+        }
+        const float below = drawn.below[j], above = drawn.above[j];
+        for (size_t s = 0; s < draws_per_step; ++s) out[s] *= out[s] < 0 ? below : above;
+    }
+    return {ones_.data(), ones_.data(), nullptr, deviations.data()};
+}
+
 bool PairTest::by_densities(size_t first, size_t second, Radius radius, double probability,
                             Scratch& scratch) const {
     const Densities& pdfs = objects_.densities;
@@ -161,13 +196,21 @@ bool PairTest::by_densities(size_t first, size_t second, Radius radius, double p
     const double clear_square =
         clear_deviations * clear_deviations * probability * (1 - probability) * draws_per_step;
     const bool long_steps = own_factors() && d * d * draws_per_step > steps_between_checkpoints;
+    const bool plain = pdfs.plain(first) && pdfs.plain(second);
     double surplus = 0;
     for (size_t step = 0; step < most_steps; ++step) {
         if (long_steps) run_.checkpoint();
         a.draws = &standard_draws_[2 * step * table_size_];
         b.draws = a.draws + table_size_;
+        const auto count_near = [&](const simd::DrawnObject& one, const simd::DrawnObject& other) {
+            return kernels_.count_near(offset, d, pdfs.uniform, one, other,
+                                       static_cast<float>(radius.scaled));
+        };
         const size_t near =
-            kernels_.count_near(offset, d, pdfs.uniform, a, b, static_cast<float>(radius.scaled));
+            plain ? count_near(a, b)
+                  : count_near(
+                        with_shapes(first, a, 2 * step, radius.scale, scratch.deviations[0]),
+                        with_shapes(second, b, 2 * step + 1, radius.scale, scratch.deviations[1]));
         surplus += static_cast<double>(near) - probability * draws_per_step;
         // The extra count allows for the skew of a rare event's tally.
         if (surplus * surplus > clear_square * static_cast<double>(step + 1) + 1) break;

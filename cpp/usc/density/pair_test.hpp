@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "usc/data/objects.hpp"
+#include "usc/density/shapes.hpp"
 #include "usc/simd/density.hpp"
 #include "usc/support/aligned.hpp"
 #include "usc/support/run.hpp"
@@ -23,6 +24,7 @@ class PairTest {
         AlignedVector<double> points;
         std::vector<float> parameters;
         std::vector<double> draws;
+        AlignedVector<float> deviations[2];
     };
 
     PairTest(const Objects& objects, Run& run);
@@ -40,6 +42,8 @@ class PairTest {
                            Scratch& scratch) const;
     bool by_densities(size_t first, size_t second, Radius radius, double probability,
                       Scratch& scratch) const;
+    simd::DrawnObject with_shapes(size_t object, const simd::DrawnObject& drawn, size_t table,
+                                  double scale, AlignedVector<float>& deviations) const;
     void draw_standard_values();
     bool own_factors() const { return objects_.densities.factor_stride != 0; }
 
@@ -50,6 +54,8 @@ class PairTest {
     /// table for the first object and one for the second, as `simd::DrawnObject` describes.
     AlignedVector<float> standard_draws_;
     size_t table_size_ = 0;
+    Shapes shapes_;
+    std::vector<float> ones_;
 };
 
 /// The square of the distance between two points, in scaled units.

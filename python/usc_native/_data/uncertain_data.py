@@ -240,17 +240,19 @@ def as_data(
     *,
     distances: bool = False,
     fitted: Schema | None = None,
+    new_rows: bool = False,
     n_threads: int | None = 1,
 ) -> UncertainData:
     """What an algorithm was given, as `UncertainData`.
 
     A plain frame is precise data with names. A plain array is borrowed, not copied, so a result
     must not keep it. `distances` says whether the algorithm can do without coordinates, and
-    `fitted` which columns, units and assumptions it expects. `n_threads` check a plain array.
+    `fitted` which columns, units and assumptions it expects. `new_rows` are for a fit whose
+    schema is applied later. `n_threads` check a plain array.
     """
     if not isinstance(data, UncertainData):
         # A few new rows may be text only because others in their file were limits.
-        cells = read_values("data", data, numerals=fitted is not None)
+        cells = read_values("data", data, numerals=new_rows or fitted is not None)
         values = cells.given.values
         if values.ndim >= 3:
             raise ValueError(

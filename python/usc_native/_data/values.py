@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,22 +36,33 @@ def _from_table(name: str, table: Table, numerals: bool) -> Values:
     )
 
 
+def _holds_objects(source: Any) -> bool:
+    is_array = isinstance(source, np.ndarray) or is_a(source, "xarray", "DataArray")
+    return is_array and source.ndim > 0 and source.dtype == object
+
+
 def ufloats_in(source: Any) -> NDArray[Any] | None:
     """An array or a list of rows as an array of objects, if any is a number with an error."""
     if isinstance(source, list | tuple):
-        # Lists of plain numbers can be long, so only their first and last rows are looked at.
-        ends = (
-            row for row in (*source[:1], *source[-1:]) if isinstance(row, list | tuple | np.ndarray)
-        )
-        if not any(is_ufloat(type(x)) for row in ends for x in np.array(row, dtype=object).flat):
+        # Lists can be long, and are not searched for what cannot exist.
+        if "uncertainties" not in sys.modules:
             return None
-    elif (
-        not (isinstance(source, np.ndarray) or is_a(source, "xarray", "DataArray"))
-        or source.dtype != object
-    ):
+        rows = (x for x in source if isinstance(x, list | tuple) or _holds_objects(x))
+        if not any(map(is_ufloat, set(map(type, chain.from_iterable(rows))))):
+            return None
+    elif not _holds_objects(source):
         return None
     cells = np.array(source, dtype=object)
     return cells if any(map(is_ufloat, set(map(type, cells.flat)))) else None
+
+
+def is_uncertain(source: Any) -> bool:
+    """Whether any cell of a table or an array is a limit, or has an error."""
+    if not is_table(source):
+        return ufloats_in(source) is not None
+    table = Table(source)
+    columns = (read_cells(table.column(x, "data")) for x in table.names if table.may_hold_text(x))
+    return any(x.limits is not None or x.ufloats is not None for x in columns)
 
 
 def read_values(name: str, source: Any, *, copy: bool = False, numerals: bool = True) -> Values:

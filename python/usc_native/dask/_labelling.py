@@ -21,6 +21,7 @@ from .._mixture.density import DensityMethods
 from .._mixture.gaussian import GaussianMixtureResult
 from .._subspace.result import SubspaceCluster, SubspaceResult
 from .._types import Floats, Ints
+from ._catalogue import Catalogue
 from ._reader import Block, DaskFrame, Keywords, Reader, Rows, require_dask_frame
 
 Subspaces: TypeAlias = SubspaceResult[SubspaceCluster] | GaussianMixtureResult
@@ -100,6 +101,10 @@ def _reader_for(
         keywords = {"missing": fitted.missing, **keywords}
     reader = Reader.of(frame, values, errors, keywords)
     schema.require_same_names(Schema.of_table(Table(frame._meta), reader.layout.values))
+    sources = (limit.source for p in reader.layout.pairings for limit in p.limits)
+    if any(x in frame.columns and frame._meta[x].dtype.kind in "iuf" for x in sources):
+        # One partition may not show whether numbers are flags or limits.
+        reader = Catalogue(frame, reader, None).reader
     reader = replace(reader, standardized=schema.standardized)
     return _with_fitted_assumptions(reader, fitted, schema)
 

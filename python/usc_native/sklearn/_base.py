@@ -27,7 +27,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             check_is_fitted(self)
         # scikit-learn would drop masks, units and labels, and read the numbers beneath them.
         if is_annotated(X) or ufloats_in(X) is not None:
-            X = as_data(X)
+            X = as_data(X, new_rows=not reset)
         if reset:
             self._after_scaler = isinstance(X, UncertainData) and X._schema.in_pipeline
         if not isinstance(X, UncertainData):

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._centers.arguments import weights
 from .._data import DataLike, UncertainData, as_data
 from .._data.transforms import affine, column_moments
+from .._data.values import is_uncertain
 from .._data.wrapping import in_one_piece
 from .._types import Floats
 from ._base import Estimator
@@ -55,7 +56,7 @@ class _ExactScaler(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: 
             in_pipeline=fitted.in_pipeline,
         )
         restored = data._of(*affine(data._pdfs, schema, 0.0, self.scale_, self.mean_))
-        return restored if isinstance(X, UncertainData) else restored.mean.copy()
+        return restored if isinstance(X, UncertainData) or is_uncertain(X) else restored.mean.copy()
 
 
 class _KeepsErrors:
@@ -65,8 +66,9 @@ class _KeepsErrors:
     """
 
     def transform(self: Any, X: DataLike) -> Any:
-        """`X` standardized: `UncertainData` if it was that, or else what ``set_output`` says."""
-        return self._scaled(X) if isinstance(X, UncertainData) else _ExactScaler.transform(self, X)
+        """`X` standardized: `UncertainData` if uncertain, or else what ``set_output`` says."""
+        uncertain = isinstance(X, UncertainData) or is_uncertain(X)
+        return self._scaled(X) if uncertain else _ExactScaler.transform(self, X)
 
     def fit_transform(self: Any, X: DataLike, y: object = None, **parameters: Any) -> Any:
         """`fit`, then `transform`."""
