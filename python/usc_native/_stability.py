@@ -84,7 +84,7 @@ class StabilityResult(Frozen):
         """A frame with a row per object: its ids, `label` and `stability`."""
         return object_table(self._schema, {"label": self.labels, "stability": self.stability})
 
-    def __repr__(self) -> str:
+    def _overview(self) -> Overview:
         heading = (
             f"StabilityResult({counted(len(self.labels), 'object')} in "
             f"{counted(self.n_worlds, 'world')}, mean stability {self.stability.mean():.3g})"
@@ -92,7 +92,13 @@ class StabilityResult(Frozen):
         columns: dict[str, Any] = {"representative": np.arange(len(self.representatives))}
         for name in ("share", "radius", "confidence"):
             columns[name] = np.array([getattr(each, name) for each in self.representatives])
-        return Overview(heading, columns, []).text()
+        return Overview(heading, columns)
+
+    def __repr__(self) -> str:
+        return self._overview().text()
+
+    def _repr_html_(self) -> str:
+        return self._overview().html()
 
 
 def stability(

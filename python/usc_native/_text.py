@@ -5,6 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 
+# Colours are left to the notebook's theme. Not every notebook pads cells, and JupyterLab would
+# break a word or a number anywhere.
+_TEXT_CELL = "padding: 0.25em 0.6em; text-align: left; word-break: normal"
+_NUMBER_CELL = "padding: 0.25em 0.6em; text-align: right; white-space: nowrap"
+
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
@@ -67,9 +72,10 @@ class Overview:
         rows, is_text = self._grid()
 
         def line(tag: str, row: Sequence[str]) -> str:
+            styles = (_TEXT_CELL if text else _NUMBER_CELL for text in is_text)
             cells = (
-                f'<{tag} style="text-align: {"left" if text else "right"}">{escaped(x)}</{tag}>'
-                for x, text in zip(row, is_text, strict=True)
+                f'<{tag} style="{style}">{escaped(x)}</{tag}>'
+                for x, style in zip(row, styles, strict=True)
             )
             return f"<tr>{''.join(cells)}</tr>"
 
@@ -77,11 +83,11 @@ class Overview:
         if rows:
             body = "".join(line("td", row) for row in rows[1:])
             table = f"<table><thead>{line('th', rows[0])}</thead><tbody>{body}</tbody></table>"
-        notes = "".join(f"<p>{escaped(note)}</p>" for note in self.notes)
+        notes = "".join(f"<div>{escaped(note)}</div>" for note in self.notes)
         # The classes stop notebooks from reading dollar signs in names as mathematics.
         return (
-            '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p><strong>{escaped(self.heading)}</strong></p>{table}{notes}</div>"
+            '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x: auto">'
+            f"<div><strong>{escaped(self.heading)}</strong></div>{table}{notes}</div>"
         )
 
 
