@@ -1,5 +1,3 @@
-import io
-
 import numpy as np
 import pytest
 from matplotlib.collections import LineCollection, PathCollection
@@ -11,13 +9,6 @@ from usc_native import UncertainData, plot
 
 # Not valid as Matplotlib's mathematics, which raises when it is drawn.
 NAMES = ["$\\oops$", "b", "c"]
-
-
-@pytest.fixture
-def ax():
-    axes = Figure(figsize=(4, 3), dpi=30).subplots()
-    yield axes
-    axes.figure.savefig(io.BytesIO())
 
 
 @pytest.fixture(scope="module")
@@ -39,9 +30,9 @@ def points(ax):
 
 def test_scatter_picks_the_named_columns_and_owns_up_to_thinning(found, ax):
     result, data, values = found
-    assert plot.scatter(result, data, ["c", 0], max_objects=25, ax=ax) is ax
+    assert plot.scatter(result, data, ["c", 0], max_objects=25, zoom=False, ax=ax) is ax
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("c", NAMES[0])
-    assert {tuple(p) for p in points(ax)[0]} < {tuple(p) for p in values[:, [2, 0]]}
+    assert {tuple(p) for p in np.vstack(points(ax))} < {tuple(p) for p in values[:, [2, 0]]}
     assert [text.get_text() for text in ax.texts] == ["25 of 60 objects shown"]
 
 
@@ -57,7 +48,7 @@ def test_a_cluster_is_shown_in_its_subspace_with_the_given_bars(found, ax):
     plot.cluster(result, data, 0, ax=ax)
     assert {ax.get_xlabel(), ax.get_ylabel()} == {NAMES[0], "c"}
     x = values[:40, NAMES.index(ax.get_xlabel())]
-    across = next(c for c in ax.collections if isinstance(c, LineCollection))
+    across = [c for c in ax.collections if isinstance(c, LineCollection)][-2]
     assert_allclose(np.array(across.get_segments())[:, :, 0], x[:, None] + [-0.1, 0.2])
     assert np.ptp(ax.get_xlim()) < 2
 
@@ -104,15 +95,20 @@ def test_the_cost_curve_is_sorted_by_k(found, ax):
 def test_awkward_data_is_drawn(values, ax):
     data = UncertainData.from_gaussian(values, 0.01)
     subspaces = usc.hypercube_clustering(data, 10, min_support=0.5, random_state=0)
-    for draw in (plot.scatter, plot.cluster, plot.cluster_columns, plot.parallel_coordinates):
+    for draw in (plot.cluster_columns, plot.parallel_coordinates, plot.profile):
+        own = ax.figure.add_subplot()
+        assert draw(subspaces, data, ax=own) is own
+    for draw in (plot.scatter, plot.cluster):
         assert draw(subspaces, data, ax=ax) is ax
     assert plot.centers(usc.k_means(data, 1), data, ax=ax) is ax
+    assert plot.corner(subspaces, data, figure=ax.figure) is ax.figure
 
 
 def test_a_result_without_clusters_is_drawn_as_such(found, ax):
     data = found[1]
     empty = usc.hypercube_clustering(data, 1e-6, min_support=0.5, random_state=0)
     assert plot.cluster_columns(empty, data, ax=ax).texts[0].get_text() == "no clusters"
+    assert plot.profile(empty, data, ax=Figure().subplots()).get_title() == "no clusters"
     assert not plot.parallel_coordinates(empty, data, ax=ax).lines
     assert len(points(plot.scatter(empty, data, ax=ax))[0]) == 60
     with pytest.raises(ValueError, match="no clusters"):

@@ -360,13 +360,16 @@ def test_dask(table, name, partitions, seed):
 @given(datasets, st.sampled_from(plot.__all__))
 @fewer(20)
 def test_plots_and_frames(data, name):
-    ax = Figure().subplots()
-    with refusals(EMPTY_COLUMN, TOO_WIDE, "has no clusters"):
+    figure = Figure()
+    with refusals(EMPTY_COLUMN, TOO_WIDE, NO_MIXTURE, "has no clusters"):
         if name in ("centers", "cost_curve"):
             result = usc.k_means(data, 2, random_state=0)
-        else:
+        elif name == "cluster_columns" or (len(data) % 2 and name != "bic_curve"):
             result = usc.proclus(data, 1, 1, random_state=0)
+        else:
+            result = usc.gaussian_mixture(data, 1, random_state=0)
         assert len(result.to_frame()) == len(data)
-        arguments = ([result],) if name == "cost_curve" else (result, data)
-        assert getattr(plot, name)(*arguments, ax=ax) is ax
-        assert np.isfinite([ax.get_xlim(), ax.get_ylim()]).all()
+        arguments = ([result],) if name.endswith("_curve") else (result, data)
+        place = {"figure": figure} if name == "corner" else {"ax": figure.subplots()}
+        assert getattr(plot, name)(*arguments, **place) in place.values()
+        assert np.isfinite([(ax.get_xlim(), ax.get_ylim()) for ax in figure.axes]).all()
