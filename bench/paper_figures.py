@@ -1,7 +1,8 @@
 """Redoes figures 5 to 12 of "Subspace Clustering for Uncertain Data", and prints their numbers.
 
-python bench/paper_figures.py --data DIR
+python bench/paper_figures.py [--data DIR]
 
+Figure 12 needs the real sets in ``DIR/opensubspace``, and is left as it is without them.
 ``--only`` repeats some experiments, and draws the others from their saved results.
 """
 
@@ -93,7 +94,7 @@ def save(figure: Figure, path: Path) -> None:
 
 
 def draw(results: Results, folder: Path) -> None:
-    """Write the manual's three pictures."""
+    """Write the manual's pictures."""
     figure, axes = panels(2, 2)
     by_pdf = means(results["pdf"], "f1")
     for panel, number, suffix in zip(axes, (5, 6), ("-P", "-NP"), strict=False):
@@ -112,6 +113,8 @@ def draw(results: Results, folder: Path) -> None:
         axes[3 * row].set_title(f"Figure {number}", loc="left")
     save(figure, folder / "paper-scaling.png")
 
+    if not results.keys() >= set(REAL_SETS):
+        return
     figure, axes = panels(2, 2)
     for panel, name in zip(axes, REAL_SETS, strict=True):
         draw_bars(panel, means(results[name], "f1").rename("{:.0%}".format), "class F1")
@@ -138,15 +141,17 @@ def report(results: Results) -> None:
 def main() -> None:
     """Run the experiments, and draw the figures once all have results."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", nargs="*", choices=EXPERIMENTS, default=EXPERIMENTS)
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("--only", nargs="*", choices=EXPERIMENTS)
     parser.add_argument("--results", type=Path, default=ROOT / "build" / "paper_figures")
     parser.add_argument("--images", type=Path, default=ROOT / "docs" / "images")
     args = parser.parse_args()
     for folder in (args.results, args.images):
         folder.mkdir(parents=True, exist_ok=True)
-    paths = {name: args.results / f"{name}.csv" for name in EXPERIMENTS}
-    for name in args.only:
+    paths = {name: args.results / f"{name}.csv" for name in (EXPERIMENTS if args.data else SWEEPS)}
+    if not paths.keys() >= set(args.only or ()):
+        parser.error("the real sets need --data")
+    for name in paths if args.only is None else args.only:
         print(f"running {name}", flush=True)
         records = run_sweep(SWEEPS[name]) if name in SWEEPS else run_real_set(args.data, name)
         pd.DataFrame(records).to_csv(paths[name], index=False)

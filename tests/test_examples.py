@@ -47,6 +47,11 @@ def test_docstring(docstring):
     assert doctest.DocTestRunner().run(docstring).failed == 0
 
 
+def test_the_api_page_has_every_public_name():
+    listed = re.findall(r"^\.\. auto\w+:: (\w+)", (ROOT / "docs/api.md").read_text("utf-8"), re.M)
+    assert set(usc_native.__all__) - set(listed) == {"__version__", "datasets", "metrics"}
+
+
 def test_the_readmes_first_command_separates_the_diagnoses(capsys):
     runpy.run_path(ROOT / "docs/examples/biopsies.py")
     shares = [int(share) for share in re.findall(r"(\d+)% malignant", capsys.readouterr().out)]
