@@ -30,5 +30,18 @@ def skip_inherited_from_sklearn(app, what, name, member, skip, options):
     return True if (getattr(member, "__module__", None) or "").startswith("sklearn.") else None
 
 
+def hide_constructors(app, what, name, member, options, signature, returns):
+    """Only the estimators are built by calling their class."""
+    return ("", None) if what in ("class", "exception") and ".sklearn." not in name else None
+
+
+def keep_colons(app, what, name, member, options, lines):
+    """Napoleon would take all before a colon in a property's first line for its type."""
+    if what == "property" and lines:
+        lines[0] = f": {lines[0]}"
+
+
 def setup(app):
+    app.connect("autodoc-process-signature", hide_constructors)
+    app.connect("autodoc-process-docstring", keep_colons, priority=0)
     app.connect("autodoc-skip-member", skip_inherited_from_sklearn)
