@@ -52,6 +52,13 @@ def test_the_api_page_has_every_public_name():
     assert set(usc_native.__all__) - set(listed) == {"__version__", "datasets", "metrics"}
 
 
+def test_the_readmes_links_lead_somewhere():
+    # Sphinx checks the links of the other pages.
+    targets = re.findall(r"\]\(([^)#:]+)[)#]", (ROOT / "README.md").read_text("utf-8"))
+    assert targets
+    assert [target for target in targets if not (ROOT / target).exists()] == []
+
+
 def test_the_readmes_first_command_separates_the_diagnoses(capsys):
     runpy.run_path(ROOT / "docs/examples/biopsies.py")
     shares = [int(share) for share in re.findall(r"(\d+)% malignant", capsys.readouterr().out)]

@@ -117,7 +117,10 @@ class Coordinate:
             low = least if low - reach <= least else low - room
             high = most if high + reach >= most else high + room
         low, high = np.nanmin([low, *also]), np.nanmax([high, *also])
-        padding = max((high - low) / 20, abs(high) * 1e-12) if high > low else abs(high) / 20 or 1
+        share = 0.1 if self.arrows.any() else 0.05
+        padding = (
+            max((high - low) * share, abs(high) * 1e-12) if high > low else abs(high) / 20 or 1
+        )
         return replace(self, view=(float(low - padding), float(high + padding)))
 
     def jittered(self) -> Coordinate:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
 
 from .._data import DataLike, UncertainData, units
 from .._text import rounded
@@ -23,6 +24,8 @@ _MINUS = "\N{MINUS SIGN}"
 # In widths of a cluster's panel.
 _LONGEST_BAR = 0.46
 _PALE = 0.35
+# The share of a figure that axes have before the layout is done.
+_WITHIN_MARGINS = 0.775
 
 
 def _mean(values: Floats, weights: Floats, circle: Circle | None = None) -> float:
@@ -76,13 +79,22 @@ def _as_text(value: float, spread: float) -> str:
     return f"{value:z,.{max(0, 1 - int(np.floor(np.log10(spread / 3))))}f}"
 
 
+def _table_width(texts: list[list[str]]) -> float:
+    """In inches, without the names."""
+    letters = max(len(text) for row in texts for text in row[1:])
+    return (len(texts[0]) - 1) * max(1.0, 0.16 * letters + 0.25)
+
+
 def _draw_table(
     ax: Axes, titles: list[str], texts: list[list[str]], bars: Floats, shades: Floats
 ) -> None:
     """A row of `texts` is a name and a number for each title. All but the first have bars."""
     rows, k = bars.shape
     longest = max(1.3, np.abs(bars).max(initial=0))
-    style: dict[str, Any] = {"va": "center", "size": "small"}
+    # On narrow axes the numbers shrink, so that they do not run into each other.
+    room = ax.bbox.width / ax.figure.dpi / _table_width(texts)
+    size = FontProperties(size="small").get_size_in_points() * min(1.0, room / _WITHIN_MARGINS)
+    style: dict[str, Any] = {"va": "center", "size": size}
     for row, (_, overall, *means) in enumerate(texts):
         if row % 2 == 0:
             ax.axhspan(row - 0.5, row + 0.5, color="0.5", alpha=0.08, linewidth=0)
@@ -95,7 +107,7 @@ def _draw_table(
         ax.barh(range(rows), own * _LONGEST_BAR / longest, 0.7, place, color=looks)
         ax.axvline(place, color="0.5", linewidth=0.7)
 
-    ax.set_xticks(range(k + 1), titles, size="small")
+    ax.set_xticks(range(k + 1), titles, size=size)
     ax.set_yticks(range(rows), [row[0] for row in texts], parse_math=False)
     ax.set(xlim=(-0.5, k + 0.5), ylim=(rows - 0.5, -0.5))
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
@@ -152,8 +164,7 @@ def profile(
     bars = np.array([offsets[j] for j in numbers])
     titles = [f"{found.noun} {x}\n({len(rows):,})" for x, rows in zip(picked, members, strict=True)]
 
-    letters = max(len(text) for row in texts for text in row[1:])
-    width = 0.085 * max(len(row[0]) for row in texts) + (k + 1) * max(1.0, 0.16 * letters + 0.25)
+    width = 0.085 * max(len(row[0]) for row in texts) + _table_width(texts)
     ax = _common.axes(ax, (min(max(width, 5.0), 30), min(1.3 + 0.27 * len(numbers), 30)))
     _draw_table(ax, [f"all\n({len(data):,})", *titles], texts, bars, shades[:, numbers].T)
     cuts = [f"{k} of {found.count:,} {found.noun}s"] * (k < found.count)
