@@ -107,9 +107,11 @@ class Clusters:
 
     def covariance(self, label: int, columns: list[int]) -> Floats:
         """That of the true values, in columns in which `center` is known."""
-        places = np.searchsorted(self.relevant(label), columns)
         if isinstance(self.result, GaussianMixtureResult):
-            whole = self.result.covariances[label]
-        else:
-            whole = self.result.clusters[label].covariance
-        return np.asarray(whole[np.ix_(places, places)])
+            return np.asarray(self.result.covariances[label][np.ix_(columns, columns)])
+        # The cluster's whole covariance may have thousands of columns.
+        own, places = self.result.clusters[label], np.searchsorted(self.relevant(label), columns)
+        correlation = np.eye(len(places))
+        if own._correlation is not None:
+            correlation = own._correlation[np.ix_(places, places)]
+        return np.asarray(np.outer(own.spread[places], own.spread[places]) * correlation)

@@ -112,8 +112,8 @@ def draw_objects(
 
 
 def checked_sigmas(ellipses: float | Iterable[float] | None) -> list[float]:
-    if ellipses is None or ellipses is False:
-        return []
+    if ellipses is None or isinstance(ellipses, bool):
+        return [1.0, 2.0] if ellipses else []
     given = ellipses if isinstance(ellipses, Iterable) else [ellipses]
     return [_checks.number("ellipses", x, 0, exclude_low=True) for x in given]
 
