@@ -8,6 +8,7 @@
 #include "usc/data/limits.hpp"
 #include "usc/data/moments.hpp"
 #include "usc/data/sampling.hpp"
+#include "usc/data/unknown_errors.hpp"
 
 namespace usc::bindings {
 namespace {
@@ -171,6 +172,24 @@ Array<double> quantiles_of(const Array<double>& detections, const Array<double>&
     return quantiles;
 }
 
+void fill(const Array<double>& location, Array<double> below, OptionalArray above,
+          const std::optional<Array<std::int8_t>>& limits, const Array<double>& knots,
+          const Array<double>& minus, const Array<double>& plus, const Array<double>& typical) {
+    const MatrixView values = view_of(location);
+    const ErrorCurves curves{view_of(knots), {view_of(minus), view_of(plus)}, view_of(typical)};
+    require(same_shape(view_of(below), values) && (!above || same_shape(view_of(*above), values)) &&
+                (!limits || limits->size() == location.size()),
+            "the errors have the wrong shape");
+    for (const MatrixView curve : {curves.cautious[0], curves.cautious[1], curves.typical}) {
+        require(
+            same_shape(curve, curves.values) && curve.rows == values.columns && curve.columns > 0,
+            "the curves have the wrong shape");
+    }
+    double *low = below.mutable_data(), *high = above ? above->mutable_data() : nullptr;
+    const std::int8_t* sides = limits ? limits->data() : nullptr;
+    execute(RunSettings{}, [&](Run& run) { fill_errors(values, sides, curves, low, high, run); });
+}
+
 }  // namespace
 
 void bind_data(py::module_ module) {
@@ -182,6 +201,8 @@ void bind_data(py::module_ module) {
         .def("with_periods", &with_periods, "periods"_a)
         .def("with_limits", &with_limits, "sides"_a, "quantiles"_a, "run"_a)
         .def("with_counts", &with_counts, "counts"_a, "exposure"_a, "links"_a, "prior_exposure"_a);
+    module.def("fill_errors", &fill, "location"_a, "below"_a.noconvert(), "above"_a.noconvert(),
+               "limits"_a, "knots"_a, "minus"_a, "plus"_a, "typical"_a);
     module.attr("quantile_count") = quantile_count;
     module.def("fit_quantiles", &quantiles_of, "detections"_a, "upper_limits"_a, "lower_limits"_a,
                "logarithms"_a);

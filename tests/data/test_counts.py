@@ -68,8 +68,9 @@ def test_exposures_of_every_shape(make):
 
 
 def test_a_square_table_needs_labels_or_a_shape():
-    with pytest.raises(ValueError, match=r"2 rows and 2 columns; pass the array exposure\[:, None"):
-        from_counts(COUNTS[:2], EXPOSURE[:2])
+    for table, column in ((np.array, np.array), (pd.DataFrame, pd.Series)):
+        with pytest.raises(ValueError, match=r"2 rows and 2 columns; pass the array exposure\["):
+            from_counts(table(COUNTS[:2]), column(EXPOSURE[:2]))
     frame = pd.DataFrame({"a": [0, 1], "b": [3, 0], "people": EXPOSURE[:2]})
     expected = from_counts(COUNTS[:2], EXPOSURE[:2, None])
     assert_array_equal(from_counts(frame[["a", "b"]], frame.people).mean, expected.mean)

@@ -17,6 +17,16 @@ class Objects:
 
 quantile_count: int
 
+def fill_errors(
+    location: Floats,
+    below: Floats,
+    above: Floats | None,
+    limits: NDArray[np.int8] | None,
+    knots: Floats,
+    minus: Floats,
+    plus: Floats,
+    typical: Floats,
+) -> None: ...
 def fit_quantiles(
     detections: Floats, upper_limits: Floats, lower_limits: Floats, logarithms: bool
 ) -> Floats: ...

@@ -186,12 +186,21 @@ def _not_numbers(column: Column) -> TypeError:
     if is_ufloat(type(cell)):
         return RowTypeError(f"{column.title} {OWN_ERRORS}, such as {cell}", int(row))
     if isinstance(cell, str | bytes):
+        problem = f"{column.title} holds text, such as {np.array(cell).item()!r}"
+        if str(cell).lstrip().startswith(("<", ">", "≤", "≥")):
+            return RowTypeError(
+                problem,
+                int(row),
+                ". Limits can stand only among the values of from_frame or from_gaussian, as in "
+                "'<0.05': with no unit, and with a point in place of a decimal comma",
+            )
         return RowTypeError(
-            f"{column.title} holds text, such as {np.array(cell).item()!r}",
+            problem,
             int(row),
             ". If it is meant to hold numbers, tell your reader the file's decimal mark and its "
-            "marks for missing values (decimal= and na_values= in pandas), or cast it. Otherwise "
-            "leave it out of the values; from_frame can keep it as ids=",
+            "marks for missing values (decimal= and na_values= in pandas), or cast it. Beside "
+            "limits, replace decimal commas yourself. Otherwise leave it out of the values; "
+            "from_frame can keep it as ids=",
         )
     return RowTypeError(
         f"{column.title} must hold real numbers, but has {cell!r}",

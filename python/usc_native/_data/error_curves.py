@@ -6,12 +6,15 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._types import Bools, Floats, Ints
 
 _KNOTS = 33
+# Closer together in the tails, where values of neighbouring rank differ most.
+_KNOT_LEVELS = np.sin(np.linspace(0, np.pi / 2, _KNOTS)) ** 2
 _CAUTIOUS_QUANTILE = 0.95
-# The fewest errors that have a 95th percentile, and as many as every knot can make use of.
+# The fewest errors whose 95th percentile is not their largest, and as many as the knots can use.
 _FEWEST_NEIGHBOURS, _MOST_ROWS = 20, 8192
 
 
@@ -48,7 +51,7 @@ def _local_quantile(values: Floats, errors: Floats, knots: Floats, level: float)
     ends = np.searchsorted(values, values[firsts + size - 1], "right").tolist()
     found = {}
     for start, end in set(zip(starts, ends, strict=True)):
-        rank = int(np.ceil(level * (end - start - 1)))
+        rank = int(np.ceil(level * (end - start))) - 1
         found[start, end] = np.partition(relative[start:end], rank)[rank]
     return np.asarray(at_knots * [found[span] for span in zip(starts, ends, strict=True)])
 
@@ -56,6 +59,25 @@ def _local_quantile(values: Floats, errors: Floats, knots: Floats, level: float)
 def _rows(mask: Bools) -> Ints:
     rows = np.flatnonzero(mask)
     return rows[:: 1 + len(rows) // _MOST_ROWS]
+
+
+def _column_curves(
+    values: Floats, sides: Sequence[Floats], detected: Bools
+) -> tuple[Floats, list[Floats], Floats]:
+    present = np.sort(values[~np.isnan(values)])
+    knots = present[np.round(_KNOT_LEVELS * (len(present) - 1)).astype(int)]
+    cautious = []
+    for errors in sides:
+        # Exact values say nothing about how large an error can be.
+        if len(rows := _rows(detected & (errors > 0))):
+            cautious.append(_local_quantile(values[rows], errors[rows], knots, _CAUTIOUS_QUANTILE))
+        else:
+            low, high = np.quantile(present, [0.16, 0.84])
+            cautious.append(np.full(_KNOTS, high / 2 - low / 2))
+    if len(rows := _rows(detected & (sides[0] >= 0) & (sides[-1] >= 0))):
+        both = sides[0][rows] / 2 + sides[-1][rows] / 2
+        return knots, cautious, _local_quantile(values[rows], both, knots, 0.5)
+    return knots, cautious, cautious[0] if detected.any() else np.zeros(_KNOTS)
 
 
 class ErrorCurves(NamedTuple):
@@ -76,38 +98,23 @@ class ErrorCurves(NamedTuple):
         cls,
         location: Floats,
         sides: Sequence[Floats],
-        limited: Bools | None,
+        limits: NDArray[np.int8] | None,
         columns: Iterable[int],
     ) -> ErrorCurves:
-        """Those of these columns, from the cells that are not `limited`."""
+        """Those of these columns, from the cells that are not `limits`."""
         shape = location.shape[1], _KNOTS
         curves = cls(*(np.full(x, np.nan) for x in (shape, (len(sides), *shape), shape)))
+        step = 1 + len(location) // _MOST_ROWS
         for j in columns:
-            values = np.ascontiguousarray(location[:, j])
-            detected = ~np.isnan(values)
-            if not detected.any():
-                continue
-            present = np.sort(values[_rows(detected)])
-            knots = present[np.linspace(0, len(present) - 1, _KNOTS).round().astype(int)]
-            knots[[0, -1]] = np.nanmin(values), np.nanmax(values)
-            curves.values[j] = knots
-            if limited is not None:
-                detected &= ~limited[:, j]
-            errors = [np.ascontiguousarray(side[:, j]) for side in sides]
-            for cautious, own in zip(curves.cautious, errors, strict=True):
-                # Exact values say nothing about how large an error can be.
-                if len(rows := _rows(detected & (own > 0))):
-                    cautious[j] = _local_quantile(
-                        values[rows], own[rows], knots, _CAUTIOUS_QUANTILE
-                    )
-                else:
-                    low, high = np.quantile(present, [0.16, 0.84])
-                    cautious[j] = high / 2 - low / 2
-            if len(rows := _rows(detected & (errors[0] >= 0) & (errors[-1] >= 0))):
-                both = errors[0][rows] / 2 + errors[-1][rows] / 2
-                curves.typical[j] = _local_quantile(values[rows], both, knots, 0.5)
-            else:
-                curves.typical[j] = curves.cautious[0, j] if detected.any() else 0.0
+            # Evenly spaced rows will do, if enough of them have errors.
+            rows = slice(None, None, step)
+            if min(np.count_nonzero(side[rows, j] > 0) for side in sides) < _MOST_ROWS // 8:
+                rows = slice(None)
+            values, *errors = (np.ascontiguousarray(x[rows, j]) for x in (location, *sides))
+            if not np.isnan(values).all():
+                detected = ~np.isnan(values) & (True if limits is None else limits[rows, j] == 0)
+                own = _column_curves(values, errors, detected)
+                curves.values[j], curves.cautious[:, j], curves.typical[j] = own
         return curves
 
     @property

@@ -33,6 +33,8 @@ def checked(counts: Floats, exposure: Floats, schema: Schema) -> Counts:
         "exposure", exposure, (exposure < 0) | np.isinf(exposure), "must be finite and zero or more"
     )
     check("exposure", exposure, (exposure == 0) & (whole > 0), "must be above zero beside a count")
+    extreme = (exposure > 0) & ((exposure < 1e-150) | (exposure > 1e150))
+    check("exposure", exposure, extreme, "must be between 1e-150 and 1e150")
     missing = np.isnan(counts) | ~(exposure > 0)
     whole[missing] = exposure[missing] = np.nan
     return Counts.of_rates(whole, exposure)
@@ -49,7 +51,11 @@ def _exposure(schema: Schema, counts: Labelled, given: Any) -> Labelled:
     own = arguments.unaligned(schema, "exposure", given, differences=False)
     if own.values.ndim == 1 and not isinstance(given, dict):
         labels = own.rows
-        if labels is None or (is_default(labels) and not schema.given_names):
+        names_columns = labels is not None and set(map(str, labels[: d + 1])) == set(
+            schema.feature_names
+        )
+        # The labels 0, 1 and so on say nothing, unless the columns have others.
+        if labels is None or (is_default(labels) and (names_columns or not schema.given_names)):
             if len(own.values) == n == d and np.ptp(own.values) != 0:
                 raise ValueError(
                     f"exposure has {n} values, for {n} rows and {n} columns; pass the array "
@@ -57,8 +63,7 @@ def _exposure(schema: Schema, counts: Labelled, given: Any) -> Labelled:
                 )
             by_row = len(own.values) == n
         else:
-            by_row = not set(map(str, labels)) >= set(schema.feature_names)
-            by_row |= is_default(labels) and len(labels) == n != d
+            by_row = not names_columns
         if by_row:
             own = replace(own, values=own.values[:, None], columns=None)
     if own.values.ndim == 2 and own.values.shape[1] == 1:

@@ -35,26 +35,6 @@ def _unknown_cells(values: Floats, sides: Sequence[Floats]) -> Bools | None:
     return cells if cells.any() else None
 
 
-def _fill(pdfs: Continuous, unknown: Bools, curves: ErrorCurves) -> None:
-    sides, d = pdfs.sides, pdfs.location.shape[1]
-    # Blocks are long enough to pay for a call per column, and short enough to stay in the cache.
-    step = max(512, (1 << 18) // d)
-    for start in range(0, len(pdfs.location), step):
-        lacking = unknown[0, start : start + step] | unknown[-1, start : start + step]
-        for j in np.flatnonzero(lacking.any(axis=0)):
-            rows = start + np.flatnonzero(lacking[:, j])
-            values, given = pdfs.location[rows, j], [errors[rows, j] for errors in sides]
-            for errors, own, curve in zip(sides, given, curves.cautious[[0, -1], j], strict=False):
-                assumed = np.interp(values, curves.values[j], curve)
-                if pdfs.limits is not None:
-                    typical = np.interp(values, curves.values[j], curves.typical[j])
-                    assumed = np.where(pdfs.limits[rows, j], typical, assumed)
-                # A side that is not known is taken to be no shorter than the one that is.
-                errors[rows, j] = np.where(
-                    np.isnan(own), np.fmax(assumed, np.fmax(given[0], given[-1])), own
-                )
-
-
 def _with_errors(pdfs: Continuous) -> Continuous:
     known, d = pdfs.assumptions, len(pdfs.uniform)
     if pdfs.above is not None and pdfs.limits is not None:
@@ -67,12 +47,21 @@ def _with_errors(pdfs: Continuous) -> Continuous:
     if unknown is None:
         return pdfs
     lacking = np.flatnonzero(known.lack_errors(columns_with(unknown, d)))
-    limited = None if pdfs.limits is None else pdfs.limits != 0
-    curves = ErrorCurves.of(pdfs.location, pdfs.sides, limited, lacking)
+    curves = ErrorCurves.of(pdfs.location, pdfs.sides, pdfs.limits, lacking)
     curves = known.errors.or_else(curves) if known.errors else curves
     if pdfs.above is None and curves.lopsided:
         pdfs = replace(pdfs, above=pdfs.below.copy())
-    _fill(pdfs, unknown, curves)
+    knots, cautious, typical = curves
+    _core.data.fill_errors(
+        pdfs.location,
+        pdfs.below,
+        pdfs.above,
+        pdfs.limits,
+        knots,
+        cautious[0],
+        cautious[-1],
+        typical,
+    )
     unknown = unknown if pdfs.assumed is None else unknown | pdfs.assumed
     return replace(pdfs, assumed=unknown, assumptions=known._replace(errors=curves))
 

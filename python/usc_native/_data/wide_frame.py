@@ -155,14 +155,13 @@ class Layout:
         location, below, above, limits, _ = self._measurements(table)
         below = np.zeros_like(location) if below is None else below
         columns = range(location.shape[1])
-        limited = None if limits is None else limits != 0
         sides = [below] if above is None else [below, above]
         # A column may have limits in other rows, though it has none in these.
         possible = [
             j for j, p in enumerate(self.pairings) if p.limits or table.may_hold_text(p.value)
         ]
         return Assumptions(
-            ErrorCurves.of(location, sides, limited, columns),
+            ErrorCurves.of(location, sides, limits, columns),
             column_quantiles(location, limits, possible) if possible else None,
         )
 

@@ -84,7 +84,9 @@ class Catalogue:
         if tallies:
             self.reader = replace(reader, layout=reader.layout.with_roles(tallies))
         self._exact = reader.layout.exact and not any(
-            frame._meta[name].dtype.kind in "OU" for name in reader.layout.values
+            frame._meta[name].dtype.kind in "OU"
+            for name in reader.layout.values
+            if name in frame.columns
         )
         self._first_rows = [0, *accumulate(self._lengths)]
         if len(self) == 0:
