@@ -200,6 +200,7 @@ def test_limits_are_converted_to_the_unit_of_their_values():
         ([2.0, 3.0, 4.0], [0, 1, -1], "'u', whose whole numbers may be flags or limits"),
         ([2.0, 3.0], ["<", "maybe"], "'u' has the unknown flag 'maybe' at row 1"),
         (["1", ">3"], [False, True], "'x' is both an upper and a lower limit at row 1"),
+        ([1.0, 1e308], [True, False], "column 0 has limits, .* 1e.308 at row 1"),
         (["1", "ND"], [nan, nan], "'x' holds text that says 'not detected'.* at row 1"),
         (["<1", "<2,5"], [nan, nan], "'x' holds text, such as '<2,5' at row 1"),
     ],

@@ -4,7 +4,7 @@
 
 namespace usc {
 
-/// The finite values of one column, in any order. At least one list is not empty.
+/// The values of one column, in any order and within 1e300 of zero. At least one list is not empty.
 struct CensoredColumn {
     std::vector<double> detections, upper_limits, lower_limits;
 };

@@ -11,9 +11,12 @@ from numpy.typing import NDArray
 from .. import _core
 from .._types import Bools, Floats
 from .error_curves import ErrorCurves
+from .row_errors import RowValueError
 
 # For each cell: -1 for an upper limit, 1 for a lower limit, and otherwise 0.
 Sides: TypeAlias = NDArray[np.int8]
+# This leaves room for the tails of a distribution.
+_LARGEST = 1e300
 
 
 def column_quantiles(
@@ -25,7 +28,13 @@ def column_quantiles(
         present = ~np.isnan(location[:, j])
         values = location[present, j]
         sides = np.zeros(len(values)) if limits is None else limits[present, j]
-        if len(values):
+        huge = np.abs(values) > _LARGEST
+        if huge.any() and sides.any():
+            problem = f"column {j} has limits, so its values must be within {_LARGEST:g} of zero"
+            raise RowValueError(
+                f"{problem}, but one is {values[huge][0]:g}", int(np.flatnonzero(present)[huge][0])
+            )
+        if len(values) and not huge.any():
             detections, upper, lower = (values[sides == side] for side in (0, -1, 1))
             quantiles[j] = _core.data.fit_quantiles(detections, upper, lower, logarithms)
     return quantiles
