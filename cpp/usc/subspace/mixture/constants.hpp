@@ -28,6 +28,9 @@ constexpr double fewest_members = 5;
 constexpr double redundant_share = 2e-4;
 /// The variance that every component then adds to it, in standard units.
 constexpr double redundant_ridge = 0.25;
+/// No factor is straight to better than this share of the strongest one's spread. Thousands of
+/// columns would resolve the bend, and components would tile it, so each adds that much scatter.
+constexpr double bend_share = 0.05;
 
 // From components to clusters.
 

@@ -128,8 +128,7 @@ Mixture moments_of(const Mixture& mixture, const Sums& sums, const Space& space)
         const Scoring scoring(mixture[c].covariance, sums.components[c], 0, most_gain);
         own.mean = scoring.mean(mixture[c].mean, std::move(own.mean));
         own.covariance = scoring.covariance(mixture[c].covariance, std::move(own.covariance));
-        for (size_t j = 0; !space.factors.narrows() && j < space.size(); ++j)
-            diagonal(own.covariance, j) += space.columns[j].ridge;
+        for (size_t j = 0; j < space.size(); ++j) diagonal(own.covariance, j) += space.ridge(j);
     }
     return moments;
 }

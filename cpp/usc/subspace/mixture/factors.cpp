@@ -13,6 +13,8 @@ namespace {
 
 // No column is taken to be explained by the factors more fully than this.
 constexpr double least_noise = 0.01;
+// With a higher leverage, a factor rests on so few columns that it cannot stand in for them.
+constexpr double most_leverage = 0.1;
 
 // `transposed` would take a single row for a diagonal matrix.
 Matrix by_column(const Matrix& values) {
@@ -170,14 +172,41 @@ bool is_cluster(const Box& box, const Matrix& columns) {
            c(0, 1) * c(0, 1) < (0.1 + 9 / (outside.weight + 1)) * c(0, 0) * c(1, 1);
 }
 
+// Whether each column's peaks are those of factors that other columns determine: most of its
+// variance is theirs, its leverage is low, and their fit to it has peaks too.
+std::vector<char> peaked_by_factors(const Matrix& along, const Matrix& scores, const Vector& noise,
+                                    Run& run) {
+    const size_t q = scores.rows, n = scores.columns;
+    Vector strengths(q);
+    for (size_t cell = 0; cell < along.values.size(); ++cell)
+        strengths[cell % q] += along.values[cell] * along.values[cell];
+    std::vector<char> peaked(along.rows);
+    parallel_items(run, along.rows, 32 * n, [&](size_t j) {
+        double leverage = 0;
+        for (size_t f = 0; f < q; ++f) leverage += along(j, f) * along(j, f) / strengths[f];
+        if (leverage > most_leverage ||
+            dot(along.row(j), along.row(j), q) < static_cast<double>(n) * noise[j])
+            return;
+        Vector fitted(n);
+        for (size_t f = 0; f < q; ++f) {
+            for (size_t i = 0; i < n; ++i) fitted[i] += along(j, f) * scores(f, i);
+        }
+        sort_numbers(fitted);
+        peaked[j] = std::max(gain_of_best_cut(fitted), gain_of_best_spike(fitted)) >
+                    std::log(static_cast<double>(n));
+    });
+    return peaked;
+}
+
 // The columns in which clusters are sharper than factors could show: those of dense boxes or with a
 // spike, and those in which the factors leave two peaks.
-Rows telling_columns(const Matrix& columns, const Matrix& residuals, size_t most, Run& run) {
+Rows telling_columns(const Matrix& columns, const Matrix& residuals,
+                     const std::vector<char>& explained, size_t most, Run& run) {
     const size_t d = residuals.rows;
     Vector gains(d);
     parallel_items(run, d, 32 * residuals.columns, [&](size_t j) {
         gains[j] = std::max(gain_of_best_cut(sorted_row(residuals, j)),
-                            gain_of_best_spike(sorted_row(columns, j)));
+                            explained[j] ? 0 : gain_of_best_spike(sorted_row(columns, j)));
     });
     Rows kept;
     const auto keep = [&](size_t j) {
@@ -188,8 +217,11 @@ Rows telling_columns(const Matrix& columns, const Matrix& residuals, size_t most
     for (const Box& box : propose_boxes(columns, medoids, Random(0), run)) {
         // Among so many columns, chance alone gives boxes of about this quality.
         if (box.quality > 2 * std::log(static_cast<double>(d * medoids)) &&
-            is_cluster(box, columns))
-            std::for_each(box.columns.begin(), box.columns.end(), keep);
+            is_cluster(box, columns)) {
+            for (const size_t j : box.columns) {
+                if (!explained[j]) keep(j);
+            }
+        }
     }
     Rows order = all_rows(d);
     std::stable_sort(order.begin(), order.end(),
@@ -238,7 +270,9 @@ Factors find_factors(const Matrix& values, size_t most_kept, Run& run) {
     });
 
     Factors factors;
-    factors.kept = telling_columns(by_column(values), columns, std::min(most_kept, d / 2), run);
+    factors.kept =
+        telling_columns(by_column(values), columns, peaked_by_factors(along, scores, noise, run),
+                        std::min(most_kept, d / 2), run);
     if (factors.kept.empty() && q == 0) factors.kept = {0};
     factors.loadings = Matrix(d - factors.kept.size(), q);
     Matrix precision(q, q);
@@ -256,6 +290,10 @@ Factors find_factors(const Matrix& values, size_t most_kept, Run& run) {
     const Cholesky root(precision);
     factors.exact_covariance = root.inverse();
     factors.exact_log_determinant = root.log_determinant();
+    double strongest = 0;
+    for (size_t f = 0; f < q; ++f) strongest = std::max(strongest, precision(f, f));
+    for (size_t f = 0; f < q; ++f)
+        factors.ridges.push_back(bend_share * bend_share * strongest / precision(f, f));
     return factors;
 }
 

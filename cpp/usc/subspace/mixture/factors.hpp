@@ -16,6 +16,8 @@ struct Factors {
     /// The factorised precision of the scores of a complete, exact row, and their error variances.
     Matrix exact_covariance;
     double exact_log_determinant = 0;
+    /// The variance that every component adds to each score; see `bend_share`.
+    Vector ridges;
 
     bool narrows() const { return !others.empty(); }
     size_t size() const { return kept.size() + loadings.columns; }
@@ -30,7 +32,7 @@ struct Factors {
 
     auto fields() {
         return std::tie(kept, others, mean, noise, loadings, exact_covariance,
-                        exact_log_determinant);
+                        exact_log_determinant, ridges);
     }
 };
 

@@ -51,7 +51,7 @@ Vector Space::absorbed(const Vector& mean) const {
                 column->warp.slope(column->warp.inverse(mean[j]), std::sqrt(column->absorbed));
             variances[j] = column->absorbed * column->error_factor * slope * slope;
         }
-        if (column) variances[j] += column->ridge;
+        variances[j] += ridge(j);
     }
     return variances;
 }

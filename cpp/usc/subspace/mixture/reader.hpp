@@ -23,6 +23,11 @@ struct Space {
         if (!factors.narrows()) return &columns[coordinate];
         return coordinate < factors.kept.size() ? &columns[factors.kept[coordinate]] : nullptr;
     }
+    /// The variance that every component adds to a coordinate.
+    double ridge(size_t coordinate) const {
+        const Column* column = column_of(coordinate);
+        return column ? column->ridge : factors.ridges[coordinate - factors.kept.size()];
+    }
     /// The error variances that a component at this place holds, beside the scatter of its true
     /// values.
     Vector absorbed(const Vector& mean) const;
