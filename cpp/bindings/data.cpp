@@ -115,6 +115,11 @@ HeldObjects with_periods(HeldObjects held, const Array<double>& periods) {
     return held;
 }
 
+HeldObjects with_copies(HeldObjects held, const Array<double>& copies) {
+    held.view.copies = hold_too(held, copies, held.view.size());
+    return held;
+}
+
 HeldObjects with_limits(HeldObjects held, const Array<std::int8_t>& sides,
                         const Array<double>& quantiles, const RunSettings& settings) {
     require(!held.view.discrete(), "only continuous pdfs have limits");
@@ -198,6 +203,7 @@ void bind_data(py::module_ module) {
         .def_property_readonly("mean",
                                [](const HeldObjects& held) { return held.arrays.end()[-2]; })
         .def_property_readonly("std", [](const HeldObjects& held) { return held.arrays.back(); })
+        .def("with_copies", &with_copies, "copies"_a)
         .def("with_periods", &with_periods, "periods"_a)
         .def("with_limits", &with_limits, "sides"_a, "quantiles"_a, "run"_a)
         .def("with_counts", &with_counts, "counts"_a, "exposure"_a, "links"_a, "prior_exposure"_a);

@@ -87,7 +87,7 @@ void bind_subspace(py::module_ module) {
             "sums"_a)
         .def(
             "without_small",
-            [](Model model, const Rows& sizes, size_t min_size) {
+            [](Model model, const Vector& sizes, double min_size) {
                 require(sizes.size() == model.clusters.size(), "expected a size for each cluster");
                 drop_small_clusters(model, sizes, min_size);
                 return model;

@@ -78,6 +78,8 @@ struct Objects {
     MatrixView std;
     /// The probability that each object is present, or null if all are.
     const double* presence = nullptr;
+    /// How many objects each one stands for in `subspace::cluster`, or null if only for itself.
+    const double* copies = nullptr;
     /// For each column, the period with which it wraps, or 0. Null if none wraps.
     const double* periods = nullptr;
 
@@ -87,10 +89,15 @@ struct Objects {
     size_t size() const { return mean.rows; }
     size_t dimensions() const { return mean.columns; }
     double mass(size_t object) const { return presence ? presence[object] : 1.0; }
+    double copies_of(size_t object) const { return copies ? copies[object] : 1.0; }
     double period(size_t column) const { return periods ? periods[column] : 0; }
     /// -1 for an upper limit, 1 for a lower limit, and 0 for any other value.
     int limit(size_t object, size_t column) const {
         return densities.limits ? densities.limits[object * dimensions() + column] : 0;
+    }
+    /// The standard deviation, but for a limit the error that the measurement would have had.
+    double measurement_error(size_t object, size_t column) const {
+        return limit(object, column) ? densities.below(object, column) : std(object, column);
     }
     bool counted() const { return densities.counted.links != nullptr; }
     bool discrete() const { return atoms.offsets != nullptr; }

@@ -92,11 +92,39 @@ void Responsibilities::compute(const Density& density, const Block& block) {
             scores[row] += constants[measured];
         }
     }
+    if (!block.observations.empty()) add_observations(density, block);
     if (held) std::copy_n(block.held_log_density.begin(), stride_, &shares_[k * stride_]);
     kernels().normalize(shares_.data(), k + held, stride_, log_totals_.data(), entropies_.data());
     for (size_t row = 0; held && row < block.rows(); ++row)
         entropies_[row] += of(k)[row] * block.held_entropy[row];
     combine_rows(block);
+}
+
+void Responsibilities::add_observations(const Density& density, const Block& block) {
+    // Observations can only lower a score, so a component that is already this far behind is
+    // spared.
+    constexpr double hopeless = 20;
+    const size_t k = density.size();
+    grow(sites_, k * (observations_ = block.observations.size()));
+    for (size_t row = 0; row < block.rows(); ++row) {
+        if (!block.has_observations(row)) continue;
+        size_t first = 0;
+        for (size_t c = 1; c < k; ++c) first = of(c)[row] > of(first)[row] ? c : first;
+        double highest = -HUGE_VAL;
+        for (size_t turn = 0; turn < k; ++turn) {
+            const size_t c = (first + turn) % k;
+            double& score = shares_[c * stride_ + row];
+            if (score < highest - hopeless) {
+                score = -1e300;
+                continue;
+            }
+            const Component& component = density.mixture()[c];
+            score += propagation_.run(component, block, row,
+                                      component.freedom > 0 ? &robust_[c * stride_ + row] : nullptr,
+                                      &sites_[c * observations_ + block.first_observation[row]]);
+            highest = std::max(highest, score);
+        }
+    }
 }
 
 void Responsibilities::combine_rows(const Block& block) {

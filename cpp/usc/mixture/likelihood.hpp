@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "usc/mixture/mixture.hpp"
-#include "usc/mixture/table.hpp"
+#include "usc/mixture/propagation.hpp"
 #include "usc/support/parallel.hpp"
 
 namespace usc::mixture {
@@ -48,6 +47,9 @@ class Responsibilities {
     const double* of(size_t c) const { return &shares_[c * stride_]; }
     /// The weights with which Student's t discounts far rows.
     const double* robust(size_t c) const { return &robust_[c * stride_]; }
+    /// What stands for each of the block's observations under a component, in the rows where that
+    /// has any responsibility.
+    const Site* sites(size_t c) const { return sites_.data() + c * observations_; }
     /// The probability of each row among those of its object.
     const double* row_shares() const { return row_shares_.data(); }
     /// For each row, without its `log_weights`.
@@ -68,9 +70,12 @@ class Responsibilities {
     double* scratch() { return scratch_.data(); }
 
   private:
+    void add_observations(const Density& density, const Block& block);
     void combine_rows(const Block& block);
 
-    size_t stride_ = 0;
+    size_t stride_ = 0, observations_ = 0;
+    std::vector<Site> sites_;
+    Propagation propagation_;
     AlignedVector<double> shares_, robust_, scratch_;
     Vector log_totals_, entropies_, row_shares_, log_likelihoods_;
 };

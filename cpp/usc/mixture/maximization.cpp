@@ -64,8 +64,8 @@ Component as_observed(Component component, const ComponentSums& sums) {
         const double exact = diagonal(inverse, j);
         const double usual = (sums.squared_precision[j] + sums.exact_count * exact * exact) /
                              (diagonal(sums.precision, j) + sums.exact_count * exact);
-        if (usual > 1e-20)
-            diagonal(component.covariance, j) += std::max(1 / usual - 1 / exact, 0.0);
+        // In standard units, a lower one says nothing at all.
+        if (usual > 1e-4) diagonal(component.covariance, j) += std::max(1 / usual - 1 / exact, 0.0);
     }
     return component;
 }

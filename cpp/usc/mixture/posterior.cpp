@@ -11,45 +11,8 @@ namespace {
 // A less likely component moves an object's posterior by less than a millionth of its distance.
 constexpr double negligible = 1e-9;
 
-}  // namespace
-
-Labels label_objects(const Source& source, size_t count, const Mixture& mixture, Run& run) {
-    Labels all{std::vector<std::int64_t>(count), Vector(count), Vector(count)};
-    for_each_block(
-        source, count, mixture, run, [&](const Block& block, const Responsibilities& found) {
-            for (size_t i = 0; i < block.places.size(); ++i) {
-                size_t best = 0;
-                double highest = -1;
-                for (size_t c = 0; c < mixture.size(); ++c) {
-                    const double degree = found.of_object(block, i, c);
-                    best = degree > highest ? c : best;
-                    highest = std::max(highest, degree);
-                }
-                const bool empty = std::all_of(&block.measured[block.offsets[i]],
-                                               block.measured.data() + block.offsets[i + 1],
-                                               [](double measured) { return measured == 0; });
-                all.labels[block.places[i]] = empty ? -1 : static_cast<std::int64_t>(best);
-                all.degrees[block.places[i]] = std::min(highest, 1.0);
-                all.log_likelihoods[block.places[i]] = empty ? 0 : found.log_likelihoods()[i];
-            }
-        });
-    return all;
-}
-
-Matrix memberships(const Source& source, size_t count, const Mixture& mixture, Run& run) {
-    Matrix table(count, mixture.size());
-    for_each_block(
-        source, count, mixture, run, [&](const Block& block, const Responsibilities& found) {
-            for (size_t i = 0; i < block.places.size(); ++i) {
-                for (size_t c = 0; c < mixture.size(); ++c)
-                    table(block.places[i], c) = std::min(found.of_object(block, i, c), 1.0);
-            }
-        });
-    return table;
-}
-
-Component true_value(const Component& component, const double* values, const Matrix& errors,
-                     bool with_covariance) {
+Component given_values(const Component& component, const double* values, const Matrix& errors,
+                       bool with_covariance) {
     const size_t d = component.mean.size();
     Component posterior{1, Vector(values, values + d), {}};
     if (errors.rows == 0 &&
@@ -79,6 +42,61 @@ Component true_value(const Component& component, const double* values, const Mat
     return posterior;
 }
 
+}  // namespace
+
+Labels label_objects(const Source& source, size_t count, const Mixture& mixture, Run& run) {
+    Labels all{std::vector<std::int64_t>(count), Vector(count), Vector(count)};
+    for_each_block(
+        source, count, mixture, run, [&](const Block& block, const Responsibilities& found) {
+            for (size_t i = 0; i < block.places.size(); ++i) {
+                size_t best = 0;
+                double highest = -1;
+                for (size_t c = 0; c < mixture.size(); ++c) {
+                    const double degree = found.of_object(block, i, c);
+                    best = degree > highest ? c : best;
+                    highest = std::max(highest, degree);
+                }
+                const bool empty = !block.has_observations(block.offsets[i]) &&
+                                   std::all_of(&block.measured[block.offsets[i]],
+                                               block.measured.data() + block.offsets[i + 1],
+                                               [](double measured) { return measured == 0; });
+                all.labels[block.places[i]] = empty ? -1 : static_cast<std::int64_t>(best);
+                all.degrees[block.places[i]] = std::min(highest, 1.0);
+                all.log_likelihoods[block.places[i]] = empty ? 0 : found.log_likelihoods()[i];
+            }
+        });
+    return all;
+}
+
+Matrix memberships(const Source& source, size_t count, const Mixture& mixture, Run& run) {
+    Matrix table(count, mixture.size());
+    for_each_block(
+        source, count, mixture, run, [&](const Block& block, const Responsibilities& found) {
+            for (size_t i = 0; i < block.places.size(); ++i) {
+                for (size_t c = 0; c < mixture.size(); ++c)
+                    table(block.places[i], c) = std::min(found.of_object(block, i, c), 1.0);
+            }
+        });
+    return table;
+}
+
+Component true_value(const Source& source, const Pdf& pdf, size_t piece, const Component& component,
+                     const Site* sites, bool with_covariance) {
+    const size_t d = source.columns();
+    const double* values = &pdf.values[piece * d];
+    Matrix errors = error_covariance(source, pdf, piece);
+    if (pdf.observations.empty()) return given_values(component, values, errors, with_covariance);
+    Vector filled(values, values + d);
+    if (errors.rows == 0) errors = Matrix(1, d);
+    for (const Observation& one : pdf.observations) {
+        for (size_t i = 0; !is_diagonal(errors) && i < d; ++i)
+            errors(i, one.column) = errors(one.column, i) = 0;
+        filled[one.column] = sites->value, diagonal(errors, one.column) = sites->variance;
+        ++sites;
+    }
+    return given_values(component, filled.data(), errors, with_covariance);
+}
+
 void denoise(const Source& source, size_t count, const Mixture& mixture, bool with_covariance,
              Run& run, const std::function<void(size_t, const Component&)>& use) {
     const size_t d = source.columns();
@@ -88,22 +106,30 @@ void denoise(const Source& source, size_t count, const Mixture& mixture, bool wi
             for (size_t i = 0; i < block.places.size(); ++i) {
                 if (d > 16) run.checkpoint();
                 source.read(block.places[i], pdf);
-                Component all{0, {}, {}};
+                Component all{0, Vector(d), Matrix(1, d)};
                 for (size_t piece = 0; piece < pdf.size(); ++piece) {
                     const size_t row = block.offsets[i] + piece;
-                    const Matrix errors = error_covariance(source, pdf, piece);
+                    const size_t first =
+                        pdf.observations.empty() ? 0 : block.first_observation[row];
                     for (size_t c = 0; c < mixture.size(); ++c) {
                         const double share = found.row_shares()[row] * found.of(c)[row];
-                        if (all.weight > 0 && share < negligible) continue;
-                        Component one =
-                            true_value(mixture[c], &pdf.values[piece * d], errors, with_covariance);
-                        one.weight = std::max(share, 1e-300);
+                        if (share < negligible) continue;
+                        Component one = true_value(source, pdf, piece, mixture[c],
+                                                   found.sites(c) + first, with_covariance);
+                        one.weight = share;
+                        // From an image back to where the object was seen.
+                        const size_t own = piece % (pdf.size() / pdf.images);
+                        for (size_t j = 0; own < piece && j < d; ++j) {
+                            const double step = pdf.values[piece * d + j] - pdf.values[own * d + j];
+                            one.mean[j] -= step == step ? step : 0;
+                        }
                         if (!with_covariance)
                             one.covariance = Matrix(1, d);
                         else if (!is_diagonal(mixture[c].covariance) &&
-                                 (pdf.size() > 1 || errors.rows > 0 || !block.complete))
+                                 (pdf.size() > 1 || pdf.errors != Errors::shared ||
+                                  source.shared_errors().rows > 0 || !block.complete))
                             one.covariance = as_square(std::move(one.covariance));
-                        all = all.weight <= 1e-300 ? std::move(one) : merged(all, one);
+                        all = all.weight == 0 ? std::move(one) : merged(all, one);
                     }
                 }
                 use(block.places[i], all);

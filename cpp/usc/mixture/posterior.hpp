@@ -22,9 +22,10 @@ Labels label_objects(const Source& source, size_t count, const Mixture& mixture,
 Matrix memberships(const Source& source, size_t count, const Mixture& mixture, Run& run);
 
 /// The mean and covariance of the true value behind one of a pdf's Gaussians, if it is from this
-/// component. The covariance is left empty unless asked for.
-Component true_value(const Component& component, const double* values, const Matrix& errors,
-                     bool with_covariance);
+/// component, under which the pdf's observations have these sites. The covariance is left empty
+/// unless asked for.
+Component true_value(const Source& source, const Pdf& pdf, size_t piece, const Component& component,
+                     const Site* sites, bool with_covariance);
 
 /// Calls `use(object, posterior)`, on any thread, with the moments of each object's true value.
 /// They are diagonal where all the components and the errors are.

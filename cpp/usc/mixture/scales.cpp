@@ -13,6 +13,7 @@ namespace {
 constexpr double rounding = 1e-13;
 // An error this many times the usual one stands for "not measured".
 constexpr double hopeless = 1e3;
+constexpr size_t fewest_detections = 5;
 
 double lowest_decile(Vector& values) {
     if (values.empty()) return 0;
@@ -39,32 +40,42 @@ void measure_ties(const Vector& sorted, Scale& scale) {
     if (3 * repeated >= distinct) scale.step = lowest_decile(gaps);
 }
 
-}  // namespace
-
-Vector sorted_values(const Objects& objects, const Rows& rows, size_t column,
-                     double* common_error) {
-    Vector values, errors;
+// Returns the lowest decile of the errors.
+double gather(const Objects& objects, const Rows& rows, size_t column, bool with_limits,
+              Vector& values) {
+    const auto counts = [&](size_t row) { return with_limits || objects.limit(row, column) == 0; };
+    Vector errors;
+    values.clear();
     values.reserve(rows.size());
     size_t exact = 0;
     for (size_t i = 0; !objects.precise() && i < rows.size(); ++i) {
-        const double error = objects.std(rows[i], column);
+        const double error = objects.measurement_error(rows[i], column);
         if (error > 0) errors.push_back(error);
         exact += error == 0;
     }
     const double usual = lowest_decile(errors);
-    if (common_error) *common_error = 9 * exact > errors.size() ? 0 : usual;
     for (const size_t row : rows) {
         const double value = objects.mean(row, column);
-        if (value == value && (errors.empty() || objects.std(row, column) / hopeless <= usual))
+        if (value == value && counts(row) &&
+            (errors.empty() || objects.measurement_error(row, column) / hopeless <= usual))
             values.push_back(value);
     }
-    sort_numbers(values);
-    return values;
+    return 9 * exact > errors.size() ? 0 : usual;
 }
 
-Scale measure_scale(const Vector& sorted, double common_error) {
+}  // namespace
+
+Scale measure_scale(const Objects& objects, const Rows& rows, size_t column, Vector& sorted) {
     Scale scale;
+    scale.circle = open_circle(objects, rows, column);
+    const double common_error = gather(objects, rows, column, false, sorted);
+    // With hardly any detections, the estimates beyond the limits must set the scale.
+    const bool detected = !objects.densities.limits || sorted.size() >= fewest_detections;
+    if (!detected) gather(objects, rows, column, true, sorted);
     if (sorted.empty()) return scale;
+    for (size_t i = 0; scale.circle.period > 0 && i < sorted.size(); ++i)
+        sorted[i] = scale.circle.opened(sorted[i]);
+    sort_numbers(sorted);
     scale.center = sorted[sorted.size() / 2];
     // Half the range of the middle 68%, or of more where those are all equal.
     for (size_t trimmed = sorted.size() * 16 / 100;; trimmed /= 2) {
@@ -73,22 +84,24 @@ Scale measure_scale(const Vector& sorted, double common_error) {
         scale.unit = 0;
         if (trimmed == 0) break;
     }
-    scale.unit = std::max(scale.unit, common_error / hopeless);
+    scale.unit = std::max(scale.unit, common_error / (objects.counted() ? 1 : hopeless));
+    for (size_t i = 0; scale.unit == 0 && objects.densities.limits && i < rows.size(); ++i)
+        scale.unit = objects.limit(rows[i], column) ? objects.std(rows[i], column) : 0;
     // A constant column.
     if (scale.unit < 1e-300)
         scale.unit = std::abs(scale.center) < 1e-290 ? 1 : 1e-6 * std::abs(scale.center);
     scale.log_unit = std::log(scale.unit);
     scale.common_variance = std::pow(common_error / scale.unit, 2);
-    measure_ties(sorted, scale);
+    // Counts and limits have likelihoods of their own, which no component can gain from.
+    if (detected && !objects.counted()) measure_ties(sorted, scale);
     return scale;
 }
 
 std::vector<Scale> measure_scales(const Objects& objects, const Rows& rows, Run& run) {
     std::vector<Scale> scales(objects.dimensions());
     parallel_items(run, scales.size(), 32 * rows.size(), [&](size_t j) {
-        double common_error = 0;
-        const Vector sorted = sorted_values(objects, rows, j, &common_error);
-        scales[j] = measure_scale(sorted, common_error);
+        Vector sorted;
+        scales[j] = measure_scale(objects, rows, j, sorted);
     });
     return scales;
 }

@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "usc/data/objects.hpp"
-#include "usc/mixture/table.hpp"
+#include "usc/mixture/circle.hpp"
 
 namespace usc::mixture {
 
@@ -19,13 +18,19 @@ struct Scale {
     double largest_tie = 0;
     /// The variance that nine in ten errors reach.
     double common_variance = 0;
+    Circle circle;
 
     /// Within bounds that keep the kernels' products finite.
     double standard(double value) const {
-        const double z = (value / 2 - center / 2) / unit * 2;
+        const double z = (circle.opened(value) / 2 - center / 2) / unit * 2;
         return z > widest ? widest : z < -widest ? -widest : z;
     }
     double original(double z) const { return center + z * unit; }
+    double period() const { return circle.period / unit; }
+    /// The link from standard units to the rate, given that from the user's.
+    Counts::Link link(const Counts::Link& given) const {
+        return {given.slope * unit, given.offset + given.slope * center, given.logarithmic};
+    }
     double standard_error(double error) const {
         return error / unit > widest ? widest : error / unit;
     }
@@ -33,12 +38,9 @@ struct Scale {
     static constexpr double widest = 1e15;
 };
 
-/// The measured values of a column in rising order, without those whose errors are so much wider
-/// than the others that they stand for "not measured". `common_error` gets their lowest decile.
-Vector sorted_values(const Objects& objects, const Rows& rows, size_t column,
-                     double* common_error = nullptr);
-
-Scale measure_scale(const Vector& sorted, double common_error);
+/// `sorted` gets the column's detections in rising order, without those whose errors are so much
+/// wider than the others that they stand for "not measured".
+Scale measure_scale(const Objects& objects, const Rows& rows, size_t column, Vector& sorted);
 
 std::vector<Scale> measure_scales(const Objects& objects, const Rows& rows, Run& run);
 

@@ -70,4 +70,14 @@ void apply_shapes(Pdf& pdf, std::vector<Shape>& shapes, size_t limit) {
     }
 }
 
+void add_images(Pdf& pdf, size_t column, double cut, double period) {
+    constexpr size_t most_images = 16;
+    if (pdf.images == most_images || std::isnan(pdf.values[column])) return;
+    const size_t before = pdf.size(), d = pdf.values.size() / before;
+    const double step = pdf.values[column] < cut + period / 2 ? period : -period;
+    for (Vector* rows : {&pdf.values, &pdf.variances, &pdf.log_weights}) repeat(*rows, 2);
+    for (size_t row = before; row < 2 * before; ++row) pdf.values[row * d + column] += step;
+    pdf.images *= 2;
+}
+
 }  // namespace usc::mixture

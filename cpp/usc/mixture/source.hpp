@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "usc/mixture/covariance.hpp"
+#include "usc/mixture/observation.hpp"
 #include "usc/simd/mixture.hpp"
 
 namespace usc::mixture {
@@ -25,6 +26,11 @@ struct Pdf {
     Vector values;       ///< A row for each Gaussian. NaN is a missing value.
     Vector variances;    ///< A row of `error_fields` for each.
     Vector log_weights;  ///< They include the Jacobian of the change of units.
+    /// Limits and counts. Their columns are missing among the values.
+    std::vector<Observation> observations = {};
+    /// The Gaussians are so many times as many as the pdf has: after its own come their images
+    /// across the cuts of circles.
+    size_t images = 1;
 
     size_t size() const { return log_weights.size(); }
 };
@@ -62,5 +68,9 @@ struct Shape {
 /// The most important go first, for as long as there are at most `limit` Gaussians. Columns whose
 /// errors are correlated with others stay Gaussian, so the mean and covariance never change.
 void apply_shapes(Pdf& pdf, std::vector<Shape>& shapes, size_t limit);
+
+/// Adds each Gaussian's nearer image in a column whose circle is open from `cut` to `cut + period`.
+/// Only the first few columns get any, since each doubles the cost.
+void add_images(Pdf& pdf, size_t column, double cut, double period);
 
 }  // namespace usc::mixture

@@ -33,7 +33,7 @@ constexpr double smoothing = 2;
 
 void add_density_shape(const Objects& objects, size_t object, size_t column, double error,
                        std::vector<Shape>& shapes) {
-    if (!(error > least_error)) return;
+    if (!(error > least_error) || objects.limit(object, column) || objects.counted()) return;
     const Densities& pdfs = objects.densities;
     const double unit = objects.std(object, column);
     const double below = pdfs.below(object, column) / unit,
@@ -49,8 +49,28 @@ void add_density_shape(const Objects& objects, size_t object, size_t column, dou
     shapes.push_back(shape);
 }
 
+void observe_count(const Objects& objects, size_t object, size_t column, const Counts::Link& link,
+                   Pdf& pdf) {
+    const Counts& given = objects.densities.counted;
+    const Observation one = Observation::counted(column, given.counts(object, column),
+                                                 given.exposure(object, column), link);
+    Site site{NAN, 0};
+    if (one.count < large_count)
+        pdf.observations.push_back(one);
+    else
+        site = site_of_large_count(one, pdf.log_weights[0]);
+    pdf.values[column] = site.value, pdf.variances[column] = site.variance;
+}
+
+void add_images(Pdf& pdf, size_t column, const Scale& scale) {
+    add_images(pdf, column, (scale.circle.cut - scale.center) / scale.unit, scale.period());
+}
+
 StandardSource::StandardSource(const Objects& objects, std::vector<Scale> scales)
     : objects_(objects), scales_(std::move(scales)), gaussian_(objects.gaussian()) {
+    for (size_t j = 0; j < scales_.size(); ++j) {
+        if (scales_[j].circle.filled) filled_circles_.push_back(j);
+    }
     if (!gaussian_ || objects.size() == 0 || !all_errors_equal(objects)) return;
     Pdf first;
     read_errors(0, first);
@@ -59,6 +79,12 @@ StandardSource::StandardSource(const Objects& objects, std::vector<Scale> scales
 }
 
 void StandardSource::read(size_t object, Pdf& pdf) const {
+    pdf.observations.clear(), pdf.images = 1;
+    read_on_line(object, pdf);
+    for (const size_t j : filled_circles_) add_images(pdf, j, scales_[j]);
+}
+
+void StandardSource::read_on_line(size_t object, Pdf& pdf) const {
     const size_t d = columns();
     const double* mean = objects_.mean.row(object);
     double jacobian = 0;
@@ -73,8 +99,23 @@ void StandardSource::read(size_t object, Pdf& pdf) const {
     read_errors(object, pdf);
     if (gaussian_) return;
     std::vector<Shape> shapes;
-    for (size_t j = 0; j < d; ++j)
-        add_density_shape(objects_, object, j, objects_.std(object, j) / scales_[j].unit, shapes);
+    for (size_t j = 0; j < d; ++j) {
+        const Scale& scale = scales_[j];
+        const int side = objects_.limit(object, j);
+        add_density_shape(objects_, object, j, objects_.std(object, j) / scale.unit, shapes);
+        if (mean[j] != mean[j] || !(side || objects_.counted())) continue;
+        // These have a probability, and not a density.
+        pdf.log_weights[0] += scale.log_unit;
+        if (objects_.counted()) {
+            observe_count(objects_, object, j, scale.link(objects_.densities.counted.links[j]),
+                          pdf);
+        } else {
+            const double error = scale.standard_error(objects_.measurement_error(object, j));
+            pdf.observations.push_back(Observation::limit(
+                j, side, scale.standard(objects_.densities.location(object, j)), error * error));
+            pdf.values[j] = NAN;
+        }
+    }
     apply_shapes(pdf, shapes, most_pieces);
 }
 
@@ -89,8 +130,15 @@ void StandardSource::read_atoms(size_t object, Pdf& pdf) const {
         if (weighted && atoms.weights[atom] == 0) continue;
         pdf.log_weights.push_back(weighted ? jacobian + std::log(atoms.weights[atom] / mass)
                                            : equal);
-        for (size_t j = 0; j < columns(); ++j)
-            pdf.values.push_back(scales_[j].standard(atoms.values(atom, j)));
+        for (size_t j = 0; j < columns(); ++j) {
+            const Scale& scale = scales_[j];
+            const double z = scale.standard(atoms.values(atom, j));
+            // An object's atoms stay together, on one side of a cut.
+            pdf.values.push_back(
+                scale.circle.period == 0
+                    ? z
+                    : nearest_image(z, scale.standard(objects_.mean(object, j)), scale.period()));
+        }
     }
 }
 

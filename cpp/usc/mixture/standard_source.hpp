@@ -15,15 +15,24 @@ class StandardSource : public Source {
     void read(size_t object, Pdf& pdf) const override;
 
   private:
+    void read_on_line(size_t object, Pdf& pdf) const;
     void read_atoms(size_t object, Pdf& pdf) const;
     void read_errors(size_t object, Pdf& pdf) const;
 
     const Objects& objects_;
     std::vector<Scale> scales_;
     bool gaussian_;
+    Rows filled_circles_;
     bool shared_ = false;
     Matrix shared_errors_;
 };
+
+/// Puts a count's likelihood in the place of a value and its error variance. `link` leads from the
+/// model's units to the rate.
+void observe_count(const Objects& objects, size_t object, size_t column, const Counts::Link& link,
+                   Pdf& pdf);
+
+void add_images(Pdf& pdf, size_t column, const Scale& scale);
 
 /// The most Gaussians that stand for a continuous pdf.
 constexpr size_t most_pieces = 16;

@@ -53,7 +53,8 @@ class Accumulator {
         const size_t d = block.columns, stride = block.stride();
         size_t count = stride;
         bool gathered = false;
-        if (shared || (d > cost_of_gathering && block.errors == Errors::correlated) ||
+        const bool observed = !block.observations.empty();
+        if (shared || observed || (d > cost_of_gathering && block.errors == Errors::correlated) ||
             d > 3 * cost_of_gathering) {
             size_t active = 0;
             std::uint32_t* const rows = rows_.data();
@@ -64,7 +65,7 @@ class Accumulator {
                 active += shares[row] * row_shares[row] > negligible;
             }
             if (active == 0) return;
-            gathered = shared || active * (d + cost_of_gathering) < stride * d;
+            gathered = shared || observed || active * (d + cost_of_gathering) < stride * d;
             if (gathered) count = active;
         }
         double* weights = weights_.data();
@@ -100,24 +101,29 @@ class Accumulator {
         }
         std::fill(weights + count, weights + round_up(count, panel_rows), 0.0);
         std::fill(robust + count, robust + round_up(count, panel_rows), 0.0);
-        kernels().add_scores(gathered ? gather(block, count) : block.panels(), component, weights,
-                             robust, found_.scratch(),
+        kernels().add_scores(gathered ? gather(block, count, found_.sites(c)) : block.panels(),
+                             component, weights, robust, found_.scratch(),
                              {sums.pull.data(), sums.outer.values.data(),
                               sums.precision.values.data(), sums.squared_precision.data()});
     }
 
-    // The first `count` of `rows_`, in panels of their own.
-    simd::Panels gather(const Block& block, size_t count) {
+    // The first `count` of `rows_`, in panels of their own, with sites for their observations.
+    simd::Panels gather(const Block& block, size_t count, const Site* sites) {
         const size_t fields = block.columns + error_fields(block.errors, block.columns);
         const size_t padded = round_up(count, panel_rows);
         if (panels_.size() < padded * fields) panels_.resize(padded * fields);
-        const auto start_of = [&](size_t row) {
-            return (row - row % panel_rows) * fields + row % panel_rows;
-        };
         for (size_t i = 0; i < padded; ++i) {
-            const double* from = &block.fields[start_of(rows_[std::min(i, count - 1)])];
-            double* to = &panels_[start_of(i)];
+            const size_t row = rows_[std::min(i, count - 1)];
+            const double* from = &block.fields[block.place_of(row, 0)];
+            double* to = &panels_[block.place_of(i, 0)];
             for (size_t f = 0; f < fields * panel_rows; f += panel_rows) to[f] = from[f];
+            if (!block.has_observations(row)) continue;
+            for (size_t o = block.first_observation[row]; o < block.first_observation[row + 1];
+                 ++o) {
+                const size_t j = block.observations[o].column;
+                to[j * panel_rows] = sites[o].value;
+                to[block.error_field(j, j) * panel_rows] = sites[o].variance;
+            }
         }
         return {panels_.data(), padded / panel_rows, block.columns, block.errors};
     }

@@ -61,6 +61,11 @@ void append(Block& block, const Pdf& pdf, bool complete) {
         for (size_t j = 0; !complete && j < d; ++j) {
             if (std::isnan(values[j])) mark_missing(fields, pdf.errors, d, j), ++missing;
         }
+        if (!pdf.observations.empty()) {
+            block.first_observation.resize(row + 1, block.observations.size());
+            block.observations.insert(block.observations.end(), pdf.observations.begin(),
+                                      pdf.observations.end());
+        }
         block.measured.push_back(static_cast<double>(d) - missing);
         block.log_weights.push_back(pdf.log_weights[piece] +
                                     missing * 0.5 * std::log(simd::absent_variance));
@@ -79,6 +84,8 @@ void reserve(Block& block, Errors errors, size_t d, size_t rows) {
 }
 
 void pad(Block& block) {
+    if (!block.observations.empty())
+        block.first_observation.resize(block.rows() + 1, block.observations.size());
     block.measured.resize(block.stride());
     block.log_weights.resize(block.stride());
     if (block.errors == Errors::shared) block.values.resize(block.values.size() + panel_rows);

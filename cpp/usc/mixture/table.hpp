@@ -32,11 +32,33 @@ struct Block {
     Rows offsets{0};
     Vector weights;  ///< Of the objects.
 
+    /// Row i has the observations from `first_observation[i]` up to `first_observation[i + 1]`.
+    /// Both are empty if no row has any.
+    std::vector<Observation> observations;
+    Rows first_observation;
+
     /// If not empty, the log density of components that are held fixed, and the entropy among them.
     Vector held_log_density, held_entropy;
 
     size_t rows() const { return offsets.back(); }
     size_t stride() const { return round_up(rows(), simd::panel_rows); }
+    bool has_observations(size_t row) const {
+        return !observations.empty() && first_observation[row] < first_observation[row + 1];
+    }
+    /// Where a field is, in a panel's layout.
+    size_t place_of(size_t row, size_t field) const {
+        const size_t lane = row % simd::panel_rows;
+        return (row - lane) * (columns + error_fields(errors, columns)) + field * simd::panel_rows +
+               lane;
+    }
+    /// The field of the errors' covariance of two columns, for j <= i.
+    size_t error_field(size_t i, size_t j) const {
+        return columns + (errors == Errors::correlated ? triangle(i) + j : i);
+    }
+    double value(size_t row, size_t j) const { return fields[place_of(row, j)]; }
+    double error(size_t row, size_t i, size_t j) const {
+        return fields[place_of(row, error_field(i, j))];
+    }
     simd::Panels panels() const {
         return {fields.data(), stride() / simd::panel_rows, columns, errors};
     }

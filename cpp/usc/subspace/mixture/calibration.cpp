@@ -24,7 +24,8 @@ bool errors_exceed_scatter(const Objects& objects, const Space& space,
             for (const size_t row : group.rows) {
                 const double variance =
                     std::pow(column.scale.standard_error(objects.std(row, j)), 2);
-                if (!(variance >= 2 * common && variance <= 32 * common)) continue;
+                if (!(variance >= 2 * common && variance <= 32 * common) || objects.limit(row, j))
+                    continue;
                 tested += 1;
                 close += 4 * std::pow(column.scale.standard(objects.mean(row, j)) - center, 2) <
                          variance;

@@ -4,10 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "usc/mixture/copies.hpp"
 #include "usc/subspace/mixture/calibration.hpp"
-#include "usc/subspace/mixture/grouping.hpp"
-#include "usc/subspace/mixture/repeats.hpp"
 #include "usc/subspace/mixture/search.hpp"
 #include "usc/support/parallel_items.hpp"
 #include "usc/support/random.hpp"
@@ -15,21 +12,30 @@
 namespace usc::subspace {
 namespace {
 
-size_t sample_size(const Objects& objects, const Options& options) {
-    return search_size(objects.size(), objects.dimensions(), options.min_size);
+// `min_size` in rows of the average weight.
+std::optional<size_t> fewest_rows(const Objects& objects, const Options& options) {
+    if (!options.min_size || !objects.copies) return options.min_size;
+    const auto n = static_cast<double>(objects.size());
+    const double total = std::accumulate(objects.copies, objects.copies + objects.size(), 1e-300);
+    return static_cast<size_t>(
+        std::clamp(static_cast<double>(*options.min_size) / total * n, 1.0, n));
 }
 
-// In the order of their values, so that the order of the rows does not matter.
-Rows search_sample(const Objects& objects, const Options& options, Run& run) {
+size_t sample_size(const Objects& objects, const Options& options) {
+    return search_size(objects.size(), objects.dimensions(), fewest_rows(objects, options));
+}
+
+WeightedRows search_sample(const Objects& objects, const Options& options, Run& run) {
     Rows usable;
     for (size_t i = 0; i < objects.size(); ++i) {
-        if (objects.mass(i) > 0 && !std::all_of(objects.mean.row(i), objects.mean.row(i + 1),
-                                                [](double x) { return std::isnan(x); }))
+        if (objects.mass(i) * objects.copies_of(i) > 0 &&
+            !std::all_of(objects.mean.row(i), objects.mean.row(i + 1),
+                         [](double x) { return std::isnan(x); }))
             usable.push_back(i);
     }
     Rows rows = Random(run.seed()).subset(usable.size(), sample_size(objects, options));
     for (size_t& row : rows) row = usable[row];
-    return in_order_of_values(objects, without_repeats(objects, std::move(rows)));
+    return weigh(objects, std::move(rows), sample_size(objects, options));
 }
 
 Space space_for(const Objects& objects, const Rows& rows, double error_factor, Run& run) {
@@ -62,7 +68,12 @@ Space space_for(const Objects& objects, const Rows& rows, double error_factor, R
                 column[i] = variance > vague ? NAN : values(i, j);
                 vague_counts[j] += variance > vague && variance < simd::absent_variance;
             }
-            const Warp warp = space.columns[j].warp = best_warp(column, one_group, 1);
+            Warp warp;
+            if (!space.columns[j].keeps_warp()) {
+                Vector seen = column;
+                const std::vector<int> sides = put_limits(objects, rows, j, space.columns[j], seen);
+                warp = space.columns[j].warp = best_warp(seen, sides, one_group, 1);
+            }
             for (size_t i = 0; i < rows.size(); ++i) values(i, j) = warp(column[i]);
         }
     });
@@ -70,7 +81,8 @@ Space space_for(const Objects& objects, const Rows& rows, double error_factor, R
     // A kept column has a peak, so its warp for one population bends most at a cluster. Errors are
     // carried through a warp by its slope, which fails there for wide ones.
     for (const size_t j : space.factors.kept) {
-        if (vague_counts[j] >= fewest_members) space.columns[j].warp = {};
+        if (vague_counts[j] >= fewest_members && !space.columns[j].keeps_warp())
+            space.columns[j].warp = {};
     }
     return space;
 }
@@ -85,7 +97,7 @@ std::vector<Profile> profiles_of(const std::vector<Rows>& groups, const Objects&
 
 Model model_of(const Objects& objects, const Search& search, const Groups& groups,
                double vague_odds, bool overlapping, Run& run) {
-    Model model{search.space(), search.best().mixture, {}, {}, vague_odds};
+    Model model{search.space(), search.best().mixture, {}, {}, vague_odds, search.weighting().unit};
     if (groups.clusters.empty()) return model;
     const Shares shares = search.shares();
     std::vector<Profile> profiles = profiles_of(groups.clusters, objects, search, shares, run);
@@ -137,19 +149,20 @@ size_t search_size(size_t objects, size_t columns, std::optional<size_t> min_siz
 
 Model discover(const Objects& objects, const Options& options, Run& run) {
     run.plan(3);
-    const Rows rows = search_sample(objects, options, run);
+    const WeightedRows weighted = search_sample(objects, options, run);
+    const Rows& rows = weighted.rows;
     if (rows.empty()) {
         const size_t d = objects.dimensions();
         return {{Columns(d), {}}, {{1, Vector(d), Matrix(1, d, 1.0), tail_freedom}}, {}, {}};
     }
+    const std::optional<size_t> fewest = fewest_rows(objects, options);
     const size_t smallest =
-        std::max<size_t>(12, options.min_size ? *options.min_size * rows.size() / objects.size()
-                                              : rows.size() / 200);
+        std::max<size_t>(12, fewest ? *fewest * rows.size() / objects.size() : rows.size() / 200);
     std::optional<Search> search;
-    search.emplace(objects, rows, space_for(objects, rows, 1, run), smallest, run);
+    search.emplace(objects, weighted, space_for(objects, rows, 1, run), smallest, run);
     search->find();
     double vague_odds = 1;
-    if (!objects.precise()) {
+    if (!objects.precise() && !objects.counted()) {
         const Shares shares = search->shares();
         const Rows all = all_rows(search->best().size());
         std::vector<Rows> each;
@@ -161,7 +174,7 @@ Model discover(const Objects& objects, const Options& options, Run& run) {
             sharp_only_where_relevant(objects, search->space(), profiles))
             vague_odds = 0.02;
         if (vague_odds < 1 || errors_exceed_scatter(objects, search->space(), profiles)) {
-            search.emplace(objects, rows,
+            search.emplace(objects, weighted,
                            space_for(objects, rows, vague_odds < 1 ? 0.01 : 0.1, run), smallest,
                            run);
             search->find();
@@ -169,10 +182,7 @@ Model discover(const Objects& objects, const Options& options, Run& run) {
     }
     run.advance();
 
-    const auto grouped = [&] {
-        return group_components(search->sample(), search->best(), search->shares(), run);
-    };
-    Groups groups = grouped();
+    Groups groups = search->groups();
     const bool sampled = objects.size() > sample_size(objects, options);
     double background = 0;
     for (const size_t c : groups.background) background += search->best().mixture[c].weight;
@@ -190,7 +200,7 @@ Model discover(const Objects& objects, const Options& options, Run& run) {
     }
     if (sampled && !options.clusters) {
         search->widen();
-        groups = grouped();
+        groups = search->groups();
     }
     run.advance();
     search->fit_tails();
@@ -209,8 +219,9 @@ Sums expectation(const Model& model, const Objects& objects, Run& run) {
     parallel_blocks(run, objects.size(), stretch, [&](size_t begin, size_t end, size_t) {
         Rows rows(end - begin);
         std::iota(rows.begin(), rows.end(), begin);
-        const Vector weights(objects.presence ? objects.presence + begin : nullptr,
-                             objects.presence ? objects.presence + end : nullptr);
+        Vector weights;
+        for (size_t row = begin; (objects.presence || objects.copies) && row < end; ++row)
+            weights.push_back(Weighting{model.weight_unit}.of(objects, row));
         parts[begin / stretch] =
             expectation(Table(reader, rows, weights, run), model.mixture, run, 1e-4);
     });
@@ -227,10 +238,10 @@ void refine(Model& model, const Sums& sums) {
     model.mixture = shrink(std::move(moments), pool, model.space, total).mixture;
 }
 
-bool drop_small_clusters(Model& model, const Rows& sizes, size_t min_size) {
+bool drop_small_clusters(Model& model, const Vector& sizes, double min_size) {
     Rows kept;
     for (size_t g = 0; g < sizes.size(); ++g) {
-        if (sizes[g] >= min_size) kept.push_back(g);
+        if (sizes[g] > 0 && sizes[g] >= min_size) kept.push_back(g);
     }
     model.keep_clusters(kept);
     return kept.size() < sizes.size();
@@ -242,12 +253,13 @@ Clustering cluster(const Objects& objects, const Options& options, Run& run) {
          objects.size() > sample_size(objects, options) && pass < refinement_passes; ++pass)
         refine(model, expectation(model, objects, run));
     Assignment assignment = assign(model, objects, run);
-    Rows sizes;
-    for (const Assignment::Members& members : assignment.clusters)
-        sizes.push_back(static_cast<size_t>(
-            std::count_if(members.degrees.begin(), members.degrees.end(),
-                          [](double degree) { return degree >= member_degree; })));
-    if (drop_small_clusters(model, sizes, options.min_size.value_or(1)))
+    Vector sizes;
+    for (const Assignment::Members& members : assignment.clusters) {
+        double& size = sizes.emplace_back();
+        for (size_t i = 0; i < members.objects.size(); ++i)
+            size += members.degrees[i] >= member_degree ? objects.copies_of(members.objects[i]) : 0;
+    }
+    if (drop_small_clusters(model, sizes, static_cast<double>(options.min_size.value_or(0))))
         assignment = assign(model, objects, run);
     std::vector<Description> descriptions = describe(model, objects, assignment, run);
     run.advance();

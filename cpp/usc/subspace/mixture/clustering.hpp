@@ -23,7 +23,7 @@ Sums expectation(const Model& model, const Objects& objects, Run& run);
 void refine(Model& model, const Sums& sums);
 
 /// Leaves out the clusters with fewer than `min_size` members. Returns whether there were any.
-bool drop_small_clusters(Model& model, const Rows& sizes, size_t min_size);
+bool drop_small_clusters(Model& model, const Vector& sizes, double min_size);
 
 struct Clustering {
     Model model;

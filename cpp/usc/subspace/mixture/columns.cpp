@@ -47,18 +47,64 @@ struct Moments {
     double variance() const { return std::max(squares / count - mean() * mean(), 1e-12); }
 };
 
+// Equal limits in one group.
+struct Limits {
+    double value;
+    int side;
+    double count;
+};
+
+// Of the best Gaussian, by EM, up to a constant for each detection.
+double log_likelihood(const Moments& detected, const std::vector<Limits>& limits,
+                      const Warp& warp) {
+    if (detected.count < 2) return 0;
+    double mean = detected.mean(), variance = detected.variance(), of_limits = 0;
+    for (int step = 0; !limits.empty(); ++step) {
+        Moments all = detected;
+        of_limits = 0;
+        for (const Limits& some : limits) {
+            const Tilted one =
+                tilt(Observation::limit(0, some.side, warp(some.value), 0), mean, variance);
+            all.count += some.count, all.sum += some.count * one.mean;
+            all.squares += some.count * (one.mean * one.mean + one.variance);
+            of_limits += some.count * one.log_probability;
+        }
+        if (step == 100 || std::pow(all.mean() - mean, 2) < 1e-6 * variance) break;
+        mean = all.mean(), variance = all.variance();
+    }
+    const double scatter = detected.variance() + std::pow(detected.mean() - mean, 2);
+    return of_limits - detected.count * (std::log(variance) + scatter / variance) / 2;
+}
+
 double log_likelihood(const Warp& warp, const Vector& values, const Rows& groups,
-                      size_t group_count) {
-    std::vector<Moments> moments(group_count);
+                      const std::vector<std::vector<Limits>>& limits) {
+    std::vector<Moments> moments(limits.size());
+    for (size_t i = 0; i < values.size(); ++i) moments[groups[i]].add(warp(values[i]));
     double total = 0, slopes = 1;
     for (size_t i = 0; i < values.size(); ++i) {
-        moments[groups[i]].add(warp(values[i]));
-        slopes *= warp.slope(values[i]);
+        if (moments[groups[i]].count > 1) slopes *= warp.slope(values[i]);
         if (i % 8 == 7) total += std::log(slopes), slopes = 1;
     }
-    for (const Moments& group : moments)
-        total -= group.count > 1 ? group.count * std::log(group.variance()) / 2 : 0;
+    for (size_t g = 0; g < limits.size(); ++g) total += log_likelihood(moments[g], limits[g], warp);
     return total + std::log(slopes);
+}
+
+// Limits that agree to a twentieth of the column's spread count as equal.
+void add_limit(std::vector<Limits>& limits, double value, int side) {
+    for (Limits& some : limits) {
+        if (some.side != side || std::abs(some.value - value) > 0.05) continue;
+        some.value += (value - some.value) / (some.count += 1);
+        return;
+    }
+    limits.push_back({value, side, 1});
+}
+
+// It is shifted by so little that it is the logarithm of any rate that counts could tell from zero.
+Warp logarithm_of_rate(const Counts::Link& link) {
+    const double zero = -link.offset / link.slope, shift = 1e-9 * std::abs(zero);
+    return link.logarithmic != 0 || !(link.offset > 0 && shift > 0 && shift < 1e9)
+               ? Warp()
+               : Warp(zero * (1 - 1e-9), shift);
 }
 
 }  // namespace
@@ -78,24 +124,47 @@ double Warp::inverse(double y) const {
 Columns measure_columns(const Objects& objects, const Rows& rows, Run& run) {
     Columns columns(objects.dimensions());
     parallel_items(run, columns.size(), 32 * rows.size(), [&](size_t j) {
-        double common_error = 0;
-        Vector sorted = sorted_values(objects, rows, j, &common_error);
+        Vector sorted;
         Column& column = columns[j];
-        column.scale = measure_scale(sorted, common_error);
-        column.absorbed = column.scale.common_variance;
+        column.scale = measure_scale(objects, rows, j, sorted);
+        column.counted = objects.counted();
+        if (column.counted)
+            column.warp = logarithm_of_rate(column.scale.link(objects.densities.counted.links[j]));
+        else
+            column.absorbed = column.scale.common_variance;
         if (column.scale.largest_tie > 0) measure_point_masses(std::move(sorted), column);
     });
     return columns;
 }
 
-Warp best_warp(const Vector& all, const std::vector<std::int64_t>& labels, size_t group_count) {
+std::vector<int> put_limits(const Objects& objects, const Rows& rows, size_t j,
+                            const Column& column, Vector& values) {
+    std::vector<int> sides(objects.densities.limits ? rows.size() : 0);
+    for (size_t i = 0; i < sides.size(); ++i) {
+        if ((sides[i] = objects.limit(rows[i], j)))
+            values[i] = column.scale.standard(objects.densities.location(rows[i], j));
+    }
+    return sides;
+}
+
+Warp best_warp(const Vector& all, const std::vector<int>& sides,
+               const std::vector<std::int64_t>& labels, size_t group_count) {
     // More values would not change the choice.
     const size_t stride = 1 + all.size() / std::max<size_t>(1024, 16 * group_count);
     Vector values;
     Rows groups;
     std::vector<Moments> moments(group_count);
+    std::vector<std::vector<Limits>> limits(group_count);
+    // The farthest limit on the low side and on the high one.
+    double ends[2] = {HUGE_VAL, -HUGE_VAL};
     for (size_t i = 0; i < all.size(); i += stride) {
         if (std::isnan(all[i])) continue;
+        if (!sides.empty() && sides[i] != 0) {
+            add_limit(limits[static_cast<size_t>(labels[i])], all[i], sides[i]);
+            double& end = ends[sides[i] > 0];
+            end = sides[i] > 0 ? std::max(end, all[i]) : std::min(end, all[i]);
+            continue;
+        }
         values.push_back(all[i]);
         moments[groups.emplace_back(static_cast<size_t>(labels[i]))].add(all[i]);
     }
@@ -119,20 +188,22 @@ Warp best_warp(const Vector& all, const std::vector<std::int64_t>& labels, size_
                                               skew > 0 ? sorted.size() / 200
                                                        : sorted.size() - 1 - sorted.size() / 200);
         std::nth_element(sorted.begin(), end, sorted.end());
-        anchors.push_back(*end);
+        anchors.push_back(skew > 0 ? std::min(*end, ends[0]) : std::max(*end, ends[1]));
     }
     // Student's tails see to anything lighter.
     if (kurtosis > 3 + 6 / (tail_freedom - 4) + 3 * std::sqrt(24 / n)) anchors.push_back(0);
     if (anchors.empty()) return {};
 
     Warp best;
-    double highest = log_likelihood(best, values, groups, group_count) + cost;
+    double highest = log_likelihood(best, values, groups, limits) + cost;
     for (const double anchor : anchors) {
         double last = -HUGE_VAL;
         // A narrower center than this would be spread into two peaks.
         for (double shift = 9; shift > (anchor == 0 ? 0.2 : 1e-3); shift /= 3) {
-            const Warp warp(anchor, shift);
-            const double value = log_likelihood(warp, values, groups, group_count);
+            // Values go on beyond a limit, and so must the logarithm.
+            const double onward = anchor != 0 && std::isfinite(ends[anchor > 0]) ? 0.99 * shift : 0;
+            const Warp warp(anchor + std::copysign(onward, anchor), shift - onward);
+            const double value = log_likelihood(warp, values, groups, limits);
             if (value > highest) best = warp, highest = value;
             if (value < std::exchange(last, value)) break;
         }

@@ -55,6 +55,11 @@ struct Column {
     /// The factor on error variances: below 1 if the errors exceed the scatter of the values.
     double error_factor = 1;
 
+    /// Whether the values are counted rates, whose logarithms the mixture describes.
+    bool counted = false;
+
+    /// Counts need their link, and the images on a circle their period.
+    bool keeps_warp() const { return counted || scale.circle.filled; }
     /// The width of the range that a value stands for, which is 0 unless it is tied.
     double cell_width(double z) const {
         for (const PointMass& mass : masses) {
@@ -68,8 +73,14 @@ using Columns = std::vector<Column>;
 
 Columns measure_columns(const Objects& objects, const Rows& rows, Run& run);
 
+/// Puts these rows' limits in the places of their values, in standard units, and returns their
+/// sides; or nothing, if the data has no limits.
+std::vector<int> put_limits(const Objects& objects, const Rows& rows, size_t j,
+                            const Column& column, Vector& values);
+
 /// The warp under which values are likeliest to be Gaussian within their groups, Jacobian included,
-/// if it pays for itself. NaN is skipped.
-Warp best_warp(const Vector& values, const std::vector<std::int64_t>& groups, size_t group_count);
+/// if it pays for itself. NaN is skipped. `sides` marks the values that are limits, or is empty.
+Warp best_warp(const Vector& values, const std::vector<int>& sides,
+               const std::vector<std::int64_t>& groups, size_t group_count);
 
 }  // namespace usc::subspace

@@ -23,11 +23,13 @@ struct Model {
     std::vector<Link> links;
     /// The factor on a cluster's likelihood for each vague value in its columns.
     double vague_odds = 1;
+    /// The copies of a row that count as one object.
+    double weight_unit = 1;
 
     size_t columns() const { return space.columns.size(); }
     /// Leaves out all clusters but these, and numbers them in this order.
     void keep_clusters(const Rows& kept);
-    auto fields() { return std::tie(space, mixture, clusters, links, vague_odds); }
+    auto fields() { return std::tie(space, mixture, clusters, links, vague_odds, weight_unit); }
 };
 
 /// The least degree of a member.

@@ -23,7 +23,7 @@ Rows without(const Rows& some, const Rows& others) {
 
 // Whether the host would keep most of its gain in a column if it took the guests in.
 bool agree(const Profile::Entry& guest, const Profile::Entry& host) {
-    const double square = std::pow(guest.center - host.center, 2),
+    const double square = std::pow(host.offset(guest.center), 2),
                  both = guest.variance + host.variance;
     return square < 16 * both &&
            std::log((both / 2 + square / 4) / host.variance) / 2 < 0.4 * host.gain;
@@ -31,7 +31,7 @@ bool agree(const Profile::Entry& guest, const Profile::Entry& host) {
 
 double log_density(const Cell& cell, const Profile::Entry& entry) {
     const double variance = entry.variance + cell.variance,
-                 square = std::pow(cell.value - entry.center, 2) / variance;
+                 square = std::pow(entry.offset(cell.value), 2) / variance;
     return -(std::log(variance) + (tail_freedom + 1) * std::log1p(square / tail_freedom)) / 2;
 }
 

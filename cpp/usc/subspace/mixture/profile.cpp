@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "usc/support/parallel_items.hpp"
 
@@ -63,14 +64,25 @@ Profile::Profile(const Objects& objects, const Space& space, const Sample& sampl
         const Column& column = space.columns[j];
         std::vector<Cell> cells;
         Vector own;
+        const double period = column.scale.circle.filled ? column.scale.period() : 0;
+        CircularMean middle(period);
+        // Limits are at one place, but the values beyond them are not.
+        double beyond = 0, total = 1e-300;
         for (size_t i = 0; i < rows.size(); ++i) {
-            const Cell cell = read_cell(objects, rows[i], j, column);
-            if (cell.value == cell.value) cells.push_back(cell), own.push_back(weights[i]);
+            Cell cell = read_cell(objects, rows[i], j, column);
+            if (cell.value != cell.value) continue;
+            if (objects.limit(rows[i], j)) beyond += weights[i] * std::exchange(cell.variance, 0);
+            cells.push_back(cell), own.push_back(weights[i]), total += weights[i];
+            middle.add(cell.value, weights[i]);
         }
+        for (size_t i = 0; period > 0 && i < cells.size(); ++i)
+            cells[i].value = nearest_image(cells[i].value, middle.value(), period);
         const double width = std::max(column.scale.step, column.masses[0].width / 4);
-        entries[j] =
-            fit_column(cells, own,
-                       std::max(column.absorbed * column.error_factor + width * width / 12, 1e-12));
+        const double common = column.counted ? column.scale.common_variance : column.absorbed;
+        entries[j] = fit_column(cells, own,
+                                std::max(common * column.error_factor + width * width / 12, 1e-12));
+        entries[j].variance += beyond / total;
+        entries[j].period = period;
     });
 }
 
@@ -80,7 +92,7 @@ void Profile::compare_with(const Profile& reference) {
         Entry& own = entries[j];
         const Entry& other = reference.entries[j];
         const double ratio = std::min(own.variance / other.variance, 1.0),
-                     step = own.center - other.center;
+                     step = other.offset(own.center);
         // The logarithm keeps a far center from outweighing every narrow column.
         own.gain = own.measured < 1
                        ? 0

@@ -13,6 +13,10 @@ struct Profile {
         /// The log-likelihood ratio to the reference that a member has from being narrower or
         /// elsewhere.
         double gain = 0;
+        double period = 0;
+
+        /// How far a value is from the center, the short way around.
+        double offset(double value) const { return nearest_image(value, center, period) - center; }
     };
 
     /// Of some components' objects.

@@ -6,7 +6,6 @@
 #include "usc/mixture/standard_source.hpp"
 #include "usc/subspace/mixture/modes.hpp"
 #include "usc/support/parallel_items.hpp"
-#include "usc/support/random.hpp"
 
 namespace usc::subspace {
 namespace {
@@ -63,6 +62,13 @@ Cell read_cell(const Objects& objects, size_t object, size_t j, const Column& co
     return {z, excess_variance(column, error)};
 }
 
+Reader::Reader(const Objects& objects, const Space& space, bool dequantize)
+    : objects_(objects), space_(space), dequantize_(dequantize), gaussian_(objects.gaussian()) {
+    for (size_t j = 0; j < space.columns.size(); ++j) {
+        if (space.columns[j].scale.circle.filled) filled_circles_.push_back(j);
+    }
+}
+
 void Reader::read(size_t object, size_t key, Pdf& pdf) const {
     const size_t d = space_.columns.size();
     const double *mean = objects_.mean.row(object), *std = objects_.std.row(object);
@@ -70,12 +76,19 @@ void Reader::read(size_t object, size_t key, Pdf& pdf) const {
     pdf.values.resize(d);
     pdf.variances.assign(precise ? 0 : d, 0.0);
     pdf.errors = Errors::shared;
+    pdf.observations.clear(), pdf.images = 1;
+    pdf.log_weights.assign(1, 0.0);
     Random random(0, key);
     double log_jacobian = 0, jacobian = 1;
     for (size_t j = 0; j < d; ++j) {
         const Column& column = space_.columns[j];
         double z = pdf.values[j] = column.scale.standard(mean[j]);
         if (z != z) continue;
+        if (!gaussian_ && !precise &&
+            (objects_.limit(object, j) || (column.counted && objects_.counted()))) {
+            observe(object, j, random, pdf);
+            continue;
+        }
         if (dequantize_ && column.scale.largest_tie > 0)
             z += column.cell_width(z) * (random.uniform() - 0.5);
         const double error = precise ? 0 : column.scale.standard_error(std[j]);
@@ -86,10 +99,47 @@ void Reader::read(size_t object, size_t key, Pdf& pdf) const {
         jacobian *= slope;
         if (jacobian < 1e-200 || jacobian > 1e200) log_jacobian += std::log(jacobian), jacobian = 1;
     }
-    pdf.log_weights.assign(1, jacobian == 1 ? log_jacobian : log_jacobian + std::log(jacobian));
+    pdf.log_weights[0] += jacobian == 1 ? log_jacobian : log_jacobian + std::log(jacobian);
     if (space_.factors.narrows()) return space_.factors.narrow(pdf);
-    if (pdf.errors == Errors::shared) return;
+    if (pdf.errors != Errors::shared) shape(object, pdf);
+    for (const size_t j : filled_circles_) add_images(pdf, j, space_.columns[j].scale);
+}
 
+// Factors are found for values with Gaussian errors, so in a narrowed table those stand in.
+void Reader::observe(size_t object, size_t j, Random& random, Pdf& pdf) const {
+    const Column& column = space_.columns[j];
+    pdf.errors = Errors::independent;
+    const int side = objects_.limit(object, j);
+    if (side == 0) {
+        Counts::Link link = column.scale.link(objects_.densities.counted.links[j]);
+        // The warp has the value 0 and the slope 1 at the origin.
+        if (!column.warp.is_identity() && link.logarithmic == 0 && link.offset > 0)
+            link = {link.slope / link.offset, std::log(link.offset), 1};
+        observe_count(objects_, object, j, link, pdf);
+        if (!space_.factors.narrows() || pdf.observations.empty()) return;
+        const Site site = site_of(pdf.observations.back(), 0, 1);
+        pdf.values[j] = site.value, pdf.variances[j] = site.variance;
+        pdf.observations.clear();
+        return;
+    }
+    const double z = column.scale.standard(objects_.densities.location(object, j)),
+                 error = column.scale.standard_error(objects_.measurement_error(object, j));
+    Observation one = Observation::limit(
+        j, side, column.warp(z),
+        excess_variance(column, error) * std::pow(column.warp.slope(z, error), 2));
+    const double depth = column.warp(pdf.values[j]) - one.offset;
+    one.guess = one.offset + depth * (dequantize_ ? 2 * random.uniform() : 1);
+    if (space_.factors.narrows()) {
+        pdf.values[j] = one.guess;
+        pdf.variances[j] = one.error_variance + (dequantize_ ? 0 : depth * depth / 3);
+    } else {
+        pdf.values[j] = NAN;
+        pdf.observations.push_back(one);
+    }
+}
+
+void Reader::shape(size_t object, Pdf& pdf) const {
+    const size_t d = space_.columns.size();
     std::vector<Shape> shapes;
     for (size_t j = 0; !gaussian_ && j < d; ++j) {
         const double error = std::sqrt(pdf.variances[j]);
@@ -136,35 +186,51 @@ Sample::Sample(const Objects& objects, const Space& space, Rows some, Vector the
     const size_t d = columns();
     for (size_t j = 0; j < d; ++j)
         steps.push_back(space.column_of(j) ? space.column_of(j)->scale.step : 0);
-    parallel_blocks(
-        run, size(), block_size(32 * space.columns.size()), [&](size_t begin, size_t end, size_t) {
-            Pdf pdf;
-            for (size_t i = begin; i < end; ++i) {
-                reader.read(rows[i], i, pdf);
-                const size_t fields = error_fields(pdf.errors, d);
-                double total = 0;
-                for (size_t piece = 0; piece < pdf.size(); ++piece) {
-                    const double weight =
-                        piece ? std::exp(pdf.log_weights[piece] - pdf.log_weights[0]) : 1;
-                    const double share = weight / (total += weight);
-                    for (size_t j = 0; j < d; ++j) {
-                        const double step = pdf.values[piece * d + j] - points(i, j);
-                        const double own = fields == 0
-                                               ? 0
-                                               : pdf.variances[piece * fields +
-                                                               (fields == d ? j : triangle(j) + j)];
-                        points(i, j) += share * step;
-                        variances(i, j) +=
-                            share * (own + (1 - share) * step * step - variances(i, j));
-                    }
-                }
-                for (size_t j = 0; j < d; ++j) {
-                    if (std::isnan(points(i, j)))
-                        points(i, j) = 0, variances(i, j) = simd::absent_variance;
-                }
-                pdfs_[i] = pdf;
-            }
-        });
+    parallel_blocks(run, size(), block_size(32 * space.columns.size()),
+                    [&](size_t begin, size_t end, size_t) {
+                        Pdf pdf;
+                        for (size_t i = begin; i < end; ++i) {
+                            reader.read(rows[i], i, pdf);
+                            set(i, pdf);
+                        }
+                    });
+}
+
+void Sample::set(size_t i, const Pdf& pdf) {
+    const size_t d = columns();
+    std::fill_n(points.row(i), d, 0.0), std::fill_n(variances.row(i), d, 0.0);
+    const size_t fields = error_fields(pdf.errors, d);
+    double total = 0;
+    for (size_t piece = 0; piece < pdf.size() / pdf.images; ++piece) {
+        const double weight = piece ? std::exp(pdf.log_weights[piece] - pdf.log_weights[0]) : 1;
+        const double share = weight / (total += weight);
+        for (size_t j = 0; j < d; ++j) {
+            const double step = pdf.values[piece * d + j] - points(i, j);
+            const double own =
+                fields == 0 ? 0
+                            : pdf.variances[piece * fields + (fields == d ? j : triangle(j) + j)];
+            points(i, j) += share * step;
+            variances(i, j) += share * (own + (1 - share) * step * step - variances(i, j));
+        }
+    }
+    for (size_t j = 0; j < d; ++j) {
+        if (std::isnan(points(i, j))) points(i, j) = 0, variances(i, j) = simd::absent_variance;
+    }
+    for (const Observation& one : pdf.observations) {
+        // A limit's guess counts as a value, but for what the object costs.
+        const Site site = one.kind == Observation::Kind::limit
+                              ? Site{one.guess, one.error_variance + 1e-12}
+                              : site_of(one, 0, 1);
+        points(i, one.column) = site.value, variances(i, one.column) = site.variance;
+    }
+    pdfs_[i] = pdf;
+}
+
+bool Sample::is_incomplete() const {
+    return std::any_of(pdfs_.begin(), pdfs_.end(), [](const Pdf& pdf) {
+        return pdf.images > 1 ||
+               (!pdf.observations.empty() && pdf.observations[0].kind == Observation::Kind::limit);
+    });
 }
 
 double Sample::noisy_share() const {

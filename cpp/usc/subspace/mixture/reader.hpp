@@ -4,6 +4,7 @@
 
 #include "usc/subspace/mixture/columns.hpp"
 #include "usc/subspace/mixture/factors.hpp"
+#include "usc/support/random.hpp"
 
 namespace usc::subspace {
 
@@ -40,6 +41,7 @@ struct Cell {
     double value, variance;
 };
 
+/// A limit stands for the column's own distribution beyond it.
 Cell read_cell(const Objects& objects, size_t object, size_t j, const Column& column);
 
 /// Objects in a space. A pdf is its moments, with a few Gaussians for its widest non-Gaussian
@@ -49,11 +51,7 @@ class Reader : public Source {
     /// With `dequantize`, each tied value is moved to a fixed, random place in the range that it
     /// stands for. A density fitted to those cannot gain from the ties, and has no valleys between
     /// them.
-    Reader(const Objects& objects, const Space& space, bool dequantize)
-        : objects_(objects),
-          space_(space),
-          dequantize_(dequantize),
-          gaussian_(objects.gaussian()) {}
+    Reader(const Objects& objects, const Space& space, bool dequantize);
 
     size_t columns() const override { return space_.size(); }
     const Matrix& shared_errors() const override { return none_; }
@@ -62,11 +60,14 @@ class Reader : public Source {
     void read(size_t object, size_t key, Pdf& pdf) const;
 
   private:
+    void observe(size_t object, size_t j, Random& random, Pdf& pdf) const;
+    void shape(size_t object, Pdf& pdf) const;
     void correlate(size_t object, Pdf& pdf) const;
 
     const Objects& objects_;
     const Space& space_;
     const bool dequantize_, gaussian_;
+    Rows filled_circles_;
     const Matrix none_;
 };
 
@@ -79,6 +80,9 @@ class Sample : public Source {
     const Matrix& shared_errors() const override { return none_; }
     void read(size_t place, Pdf& pdf) const override { pdf = pdfs_[place]; }
     size_t size() const { return rows.size(); }
+    void set(size_t place, const Pdf& pdf);
+    /// Whether any object has a limit, or images on a circle.
+    bool is_incomplete() const;
 
     /// The share of objects that have errors or missing values, and so cost a factorisation each.
     double noisy_share() const;

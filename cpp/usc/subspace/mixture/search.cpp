@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "usc/subspace/mixture/births.hpp"
+#include "usc/subspace/mixture/completion.hpp"
 #include "usc/subspace/mixture/partitions.hpp"
 #include "usc/subspace/mixture/redundancy.hpp"
 #include "usc/subspace/mixture/tails.hpp"
@@ -16,12 +18,6 @@ namespace {
 constexpr size_t patience = 2;
 // So many moves of a kind are tried singly, though they were not expected to pay.
 constexpr size_t doubtful_moves = 2;
-
-Vector presence_of(const Objects& objects, const Rows& rows) {
-    Vector weights;
-    for (const size_t row : rows) weights.push_back(objects.mass(row));
-    return weights;
-}
 
 // Whether EM has since moved a component too little for another look to show anything new.
 bool is_among(const Component& component, const Mixture& earlier) {
@@ -45,12 +41,14 @@ std::vector<const Move*> paying(const std::vector<Move>& moves, size_t most) {
 
 }  // namespace
 
-Search::Search(const Objects& objects, const Rows& rows, Space space, size_t smallest, Run& run)
+Search::Search(const Objects& objects, const WeightedRows& rows, Space space, size_t smallest,
+               Run& run)
     : objects_(objects),
+      weighting_(rows.weighting),
       space_(std::move(space)),
       smallest_(smallest),
       run_(run),
-      view_(std::make_unique<View>(objects, space_, rows, presence_of(objects, rows), run)),
+      view_(std::make_unique<View>(objects, space_, rows.rows, rows.weights, run)),
       diagonal_(space_.size() > (sample().noisy_share() > 0.5 && !space_.correlated
                                      ? few_columns
                                      : most_exact_columns)) {}
@@ -171,16 +169,21 @@ bool Search::change_warps() {
     const Shares now = shares();
     Space space = space_;
     parallel_items(run_, space.size(), 64 * sample().size(), [&](size_t j) {
+        Column& column = space.columns[j];
+        if (column.keeps_warp()) return;
         Vector values(sample().size());
-        Warp& warp = space.columns[j].warp;
         for (size_t i = 0; i < values.size(); ++i)
-            values[i] = sample().variances(i, j) > 1 ? NAN : warp.inverse(sample().points(i, j));
-        warp = best_warp(values, now.labels, best_.size());
+            values[i] =
+                sample().variances(i, j) > 1 ? NAN : column.warp.inverse(sample().points(i, j));
+        const std::vector<int> sides = put_limits(objects_, sample().rows, j, column, values);
+        column.warp = best_warp(values, sides, now.labels, best_.size());
     });
     if (adopt_warps(std::move(space), now)) return true;
     // Components that have grown into their warps may do better with none.
     space = space_;
-    for (Column& column : space.columns) column.warp = {};
+    for (Column& column : space.columns) {
+        if (!column.keeps_warp()) column.warp = {};
+    }
     return best_.size() > 1 && adopt_warps(std::move(space), now);
 }
 
@@ -281,28 +284,44 @@ void Search::find(size_t k) {
 void Search::widen() {
     const size_t n = objects_.size();
     const Reader reader(objects_, space_, true);
-    const Vector presence = presence_of(objects_, all_rows(n));
+    Vector all(n);
+    for (size_t row = 0; row < n; ++row) all[row] = weighting_.of(objects_, row);
     Births births =
-        births_by_contrast(reader, presence, Neighbours(reader, n, run_), best_, space_, run_);
+        births_by_contrast(reader, all, Neighbours(reader, n, run_), best_, space_, run_);
 
     // The surroundings of the new components count in full, and the sample stands for the rest.
     Rows rows = std::move(births.surroundings);
     std::sort(rows.begin(), rows.end());
     rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
     if (rows.empty()) return;
-    Vector weights = presence_of(objects_, rows);
+    Vector weights;
+    for (const size_t row : rows) weights.push_back(all[row]);
+    const double factor = std::accumulate(all.begin(), all.end(), 0.0) / view_->table.total_weight;
     const auto in_full = static_cast<std::ptrdiff_t>(rows.size());
-    for (const size_t row : sample().rows) {
+    for (size_t i = 0; i < sample().size(); ++i) {
+        const size_t row = sample().rows[i];
         if (std::binary_search(rows.begin(), rows.begin() + in_full, row)) continue;
         rows.push_back(row);
-        weights.push_back(presence[row] * static_cast<double>(n) /
-                          static_cast<double>(sample().size()));
+        weights.push_back(sample().weights[i] * factor);
     }
     view_ = std::make_unique<View>(objects_, space_, std::move(rows), std::move(weights), run_);
     const Move move{{}, std::move(births.components)};
     Fitting brief = fitting_;
     brief.most_steps = 3;
     best_ = fit(view_->table, after(best_.mixture, {&move}), space_, brief, run_);
+}
+
+Groups Search::groups() const {
+    if (best_.size() == 1 || !sample().is_incomplete())
+        return group_components(sample(), best_, shares(), run_);
+    const Completion whole = complete(sample(), view_->table, best_, run_);
+    const Table table(whole.sample, all_rows(sample().size()), sample().weights, run_);
+    // One step, in which no component can be lost.
+    Fitting brief;
+    brief.most_steps = 1, brief.fewest = 0;
+    const Scored placed = fit(table, whole.start, space_, brief, run_);
+    return group_components(whole.sample, placed, {whole.sample, table, placed.mixture, run_},
+                            run_);
 }
 
 void Search::fit_tails() {

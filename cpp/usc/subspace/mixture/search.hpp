@@ -2,7 +2,9 @@
 
 #include <memory>
 
+#include "usc/subspace/mixture/grouping.hpp"
 #include "usc/subspace/mixture/moves.hpp"
+#include "usc/subspace/mixture/weighting.hpp"
 
 namespace usc::subspace {
 
@@ -10,7 +12,8 @@ namespace usc::subspace {
 class Search {
   public:
     /// Boxes are looked for down to `smallest` rows.
-    Search(const Objects& objects, const Rows& rows, Space space, size_t smallest, Run& run);
+    Search(const Objects& objects, const WeightedRows& rows, Space space, size_t smallest,
+           Run& run);
 
     /// Starts from partitions, and makes moves until none pays.
     void find();
@@ -22,6 +25,9 @@ class Search {
     /// Gives each component the tails that fit it best.
     void fit_tails();
 
+    Groups groups() const;
+
+    const Weighting& weighting() const { return weighting_; }
     const Space& space() const { return space_; }
     const Sample& sample() const { return view_->sample; }
     const Scored& best() const { return best_; }
@@ -50,6 +56,7 @@ class Search {
     Mixture restarted(const Sample& sample, const Shares& shares, bool diagonal) const;
 
     const Objects& objects_;
+    const Weighting weighting_;
     Space space_;
     const size_t smallest_;
     Run& run_;

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "usc/mixture/mixture.hpp"
+#include "usc/mixture/table.hpp"
+
+namespace usc::mixture {
+
+/// The probability of a row's limits and counts under one component, given its other values, by
+/// Minka's expectation propagation. That is exact for one limit, and for any number of them under a
+/// diagonal Gaussian.
+class Propagation {
+  public:
+    /// Returns the log probability, and writes a site for each observation. With those in their
+    /// places, the row adds the right moments to a step of EM. For Student's t, `robust` is the
+    /// weight that the other values give the row, and becomes the likeliest one for all of them.
+    double run(const Component& component, const Block& block, size_t row, double* robust,
+               Site* sites);
+
+  private:
+    void condition(const Component& component, const Block& block, size_t row);
+    void multiply(size_t i, double precision, double pull);
+    double& variance(Vector& covariance, size_t i) const {
+        return covariance[diagonal_ ? i : i * (size_ + 1)];
+    }
+
+    const Observation* observations_ = nullptr;
+    size_t size_ = 0;
+    bool diagonal_ = false;
+    // The observed columns given the others, and the same about that mean given the sites too.
+    Vector prior_mean_, prior_, mean_, covariance_;
+    // The sites, as exp(pull * y - precision * y^2 / 2).
+    Vector precisions_, pulls_;
+    // The determinant of the prior over that of `covariance_`, as a logarithm and a factor.
+    double log_narrowing_ = 0, narrowing_ = 1;
+    Vector scratch_;
+    Rows order_;
+};
+
+}  // namespace usc::mixture
