@@ -29,6 +29,9 @@ class DensityMethods:
             found: tuple[Ints, Floats, Floats] = self._model.label(data._objects, run)
         return found
 
+    def _within_periods(self, values: Floats) -> Floats:
+        return self._schema.periods.within(values) if self._schema.periods else values
+
     def _predict(self, data: UncertainData) -> Ints:
         return self._labelled(data)[0]
 
@@ -50,6 +53,8 @@ class DensityMethods:
             mean, std, correlations = self._model.denoise(data._objects, run)
         if correlations is not None:
             correlations = factor_correlations("the posterior covariance", correlations)
+        if self._schema.periods:
+            mean = np.where(std > 0, self._within_periods(mean), mean)
         uniform = np.zeros(data.shape[1], dtype=bool)
         pdfs = Continuous(mean, std, None, uniform, correlations, data._pdfs.presence)
         schema = replace(data._schema, sources=None, correlated_pairs=0)
@@ -59,4 +64,4 @@ class DensityMethods:
         """An (n, d) array of true values drawn from the model."""
         count = _checks.integer("n", n, 0, (2**31 - 1) // self._schema.n_features)
         with running("sample", random_state, self._n_threads, False) as run:
-            return np.asarray(self._model.draw(count, run))
+            return self._within_periods(self._model.draw(count, run))

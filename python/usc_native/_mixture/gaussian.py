@@ -157,6 +157,8 @@ def fitted_fields(
     """The fields of a result that have no entry per object."""
     model, log_likelihood, n_iter, converged = fit
     weights, means, covariances = model.parameters()
+    if schema.periods:
+        means = schema.periods.within(means)
     variances = np.einsum("cjj->cj", covariances)
     for j in np.flatnonzero(~((variances > 1e-300) & (variances < 1e300)).all(axis=0)):
         raise ValueError(

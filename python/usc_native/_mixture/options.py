@@ -49,18 +49,20 @@ def _checked_init(init: Any, schema: Schema) -> tuple[Floats, Floats, Floats]:
     return weights, means, (covariances + covariances.swapaxes(1, 2)) / 2
 
 
-def object_weights(data: UncertainData, sample_weight: object) -> Floats:
-    """How many objects each row counts as."""
-    weights = _core.mixture.object_weights(data._objects)
-    if sample_weight is None:
-        return weights
+def checked_weights(data: UncertainData, sample_weight: object) -> Floats:
     name = "sample_weight"
     given = as_floats(name, arguments.in_row_order(data._schema, name, sample_weight))
     if given.shape not in ((), (len(data),)):
         raise ValueError(f"{name} must have the shape {(len(data),)}, not {given.shape}")
     given = np.broadcast_to(given, len(data))
     refuse(name, given, ~((given >= 0) & (given <= 1e100)), "must be from 0 to 1e100", ["row"])
-    return weights * given
+    return given
+
+
+def object_weights(data: UncertainData, sample_weight: object) -> Floats:
+    """How many objects each row counts as."""
+    weights = _core.mixture.object_weights(data._objects)
+    return weights if sample_weight is None else weights * checked_weights(data, sample_weight)
 
 
 @dataclass(frozen=True)

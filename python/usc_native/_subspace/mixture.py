@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import _checks, _core
 from .._data import DataLike, Schema, as_data, units
 from .._mixture.density import DensityMethods
+from .._mixture.options import checked_weights
 from .._run import running
 from .._text import Overview, counted, rounded, with_spread
 from .._types import Floats, Progress, RandomState
@@ -122,7 +124,11 @@ def warn_of_limits(model: _core.subspace.Model, n_clusters: int | None, found: i
 def named(description: dict[str, Any], schema: Schema) -> dict[str, Any]:
     """The fields of a `MixtureCluster`, but for its members."""
     names = schema.feature_names
-    return description | {"columns": tuple(names[j] for j in description["dimensions"])}
+    dimensions, center = description["dimensions"], description["center"]
+    return description | {
+        "columns": tuple(names[j] for j in dimensions),
+        "center": schema.periods.within(center, dimensions) if schema.periods else center,
+    }
 
 
 def subspace_clustering(
@@ -130,6 +136,7 @@ def subspace_clustering(
     *,
     n_clusters: int | None = None,
     min_size: int | None = None,
+    sample_weight: ArrayLike | None = None,
     random_state: RandomState = None,
     n_threads: int | None = None,
     progress: Progress = None,
@@ -148,6 +155,10 @@ def subspace_clustering(
     min_size : int, optional
         The fewest members that a cluster may have. A small one also makes the search look at more
         rows, for clusters that are tight in only a few columns.
+    sample_weight : (n,) array, optional
+        How many objects each row stands for, such as its population. Sizes and `min_size` are then
+        in that unit. Like written-out copies, weights shape the clusters but are no evidence for
+        them, unless the rows are the cells of a table of counts.
     random_state : int or numpy.random.Generator, optional
     n_threads : int, optional
         The result does not depend on it.
@@ -166,8 +177,14 @@ def subspace_clustering(
     """
     data = as_data(data, n_threads=n_threads)
     options = checked_options(n_clusters, min_size, len(data))
+    weighted = data._objects
+    if sample_weight is not None:
+        weights = checked_weights(data, sample_weight)
+        if not weights.any():
+            raise ValueError("sample_weight is zero for every object")
+        weighted = weighted.with_copies(weights)
     with running("subspace_clustering", random_state, n_threads, progress) as run:
-        model, assignment, descriptions = _core.subspace.cluster(data._objects, *options, run)
+        model, assignment, descriptions = _core.subspace.cluster(weighted, *options, run)
     labels, own_degrees, candidates = assignment
     warn_of_limits(model, n_clusters, len(descriptions))
     clusters = []
