@@ -78,7 +78,8 @@ void count_near(const Trial& trial) {
     const DrawnObject object{errors.data(), errors.data(), nullptr, draws.data()};
     const bool uniform[columns] = {};
     repeat(trial, draws_per_step, {4, 3, 5, 2, 2}, [&] {
-        return trial.kernels.count_near(errors.data(), columns, uniform, object, object, 2);
+        return trial.kernels.count_near(errors.data(), columns, uniform, object, object, 2,
+                                        nullptr);
     });
 }
 

@@ -3,6 +3,7 @@
 
 #include "common.hpp"
 #include "usc/data/censored_column.hpp"
+#include "usc/data/circles.hpp"
 #include "usc/data/correlation.hpp"
 #include "usc/data/counts.hpp"
 #include "usc/data/limits.hpp"
@@ -120,6 +121,15 @@ HeldObjects with_copies(HeldObjects held, const Array<double>& copies) {
     return held;
 }
 
+Array<double> emptiest_places(const HeldObjects& held) {
+    std::vector<double> places(held.view.dimensions());
+    for (size_t j = 0; j < places.size(); ++j) {
+        if (const double period = held.view.period(j))
+            places[j] = emptiest_place(held.view.mean, j, period);
+    }
+    return to_array(std::move(places));
+}
+
 HeldObjects with_limits(HeldObjects held, const Array<std::int8_t>& sides,
                         const Array<double>& quantiles, const RunSettings& settings) {
     require(!held.view.discrete(), "only continuous pdfs have limits");
@@ -205,6 +215,7 @@ void bind_data(py::module_ module) {
         .def_property_readonly("std", [](const HeldObjects& held) { return held.arrays.back(); })
         .def("with_copies", &with_copies, "copies"_a)
         .def("with_periods", &with_periods, "periods"_a)
+        .def("emptiest_places", &emptiest_places)
         .def("with_limits", &with_limits, "sides"_a, "quantiles"_a, "run"_a)
         .def("with_counts", &with_counts, "counts"_a, "exposure"_a, "links"_a, "prior_exposure"_a);
     module.def("fill_errors", &fill, "location"_a, "below"_a.noconvert(), "above"_a.noconvert(),

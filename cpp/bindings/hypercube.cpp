@@ -22,6 +22,8 @@ Model model_of(const ModelTuple& tuple, const Objects& objects) {
                             : name == "min_prob" ? Support::min_prob
                                                  : Support::expectation;
     Model model{to_vector(widths), support, threshold, sample_limit, partition};
+    if (objects.periods)
+        model.periods.assign(objects.periods, objects.periods + objects.dimensions());
     require(objects.size() > 0 && objects.dimensions() > 0, "there is no data");
     require(model.widths.size() == objects.dimensions(), "expected a width for each column");
     require(sample_limit >= 1 && sample_limit <= max_samples, "the sample limit is out of range");

@@ -139,7 +139,7 @@ void bind_passes(py::module_& module) {
         "tally",
         [](const HeldObjects& part, const HeldProposal& held, const RunSettings& settings) {
             Tally found = execute_on(part, held, settings, tally);
-            return py::make_tuple(to_array(std::move(found.sizes)),
+            return py::make_tuple(to_array(std::move(found.labels)),
                                   to_array(std::move(found.loads)), found.cost.value,
                                   found.cost.standard_error);
         },

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _checks, _core
+from ._centers.arguments import weights
 from ._data import DataLike, Schema, UncertainData, arguments, as_data
 from ._frozen import Frozen
 from ._run import running
@@ -55,6 +57,7 @@ def fdbscan(
     *,
     min_samples: int = 5,
     threshold: float = 0.5,
+    sample_weight: ArrayLike | None = None,
     random_state: RandomState = None,
     n_threads: int | None = None,
     progress: Progress = None,
@@ -75,6 +78,8 @@ def fdbscan(
     threshold : float
         Two objects are neighbours if they are present and close with at least this probability.
         It is exact for samples, and estimated to about 0.01 for continuous pdfs.
+    sample_weight : (n,) array, optional
+        How many neighbours each object counts as, for itself too, as in scikit-learn's DBSCAN.
     random_state : int or Generator, optional
         Seeds that estimate.
     n_threads : int, optional
@@ -93,9 +98,12 @@ def fdbscan(
     eps = _checks.number("eps", arguments.length(data._schema, "eps", eps), 0, exclude_low=True)
     min_samples = _checks.integer("min_samples", min_samples, 1)
     threshold = _checks.number("threshold", threshold, 0, 1, exclude_low=True)
+    counts = weights(sample_weight, data)
     _warn_of_missing_values(data)
     with running("fdbscan", random_state, n_threads, progress) as run:
-        labels, core = _core.density.fdbscan(data._objects, eps, min_samples, threshold, run)
+        labels, core = _core.density.fdbscan(
+            data._objects, eps, min_samples, threshold, counts, run
+        )
     return DensityResult(labels, core, data._schema)
 
 

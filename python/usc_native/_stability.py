@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from . import _checks, _core
 from ._centers import k_median
 from ._data import DataLike, Schema, UncertainData, as_data
+from ._data.periods import Periods
 from ._frozen import Frozen
 from ._labels import numbered
 from ._progress import progress_callback
@@ -122,7 +123,9 @@ def stability(
         Takes an array with one draw from each object, and returns a label for each row, or a result
         with ``labels``. Negative labels are noise. Objects that are absent from a world, or have
         nothing measured, are left out of its array. Other missing values are NaN. The function's
-        own randomness counts as instability, so seed it.
+        own randomness counts as instability, so seed it. A column that wraps is cut at its
+        emptiest place, and runs one period on from there; if the data fills the circle, the
+        function must use ``with_period`` itself.
     n_worlds : int
         At most 2,000.
     n_representatives : int
@@ -144,10 +147,12 @@ def stability(
     count = min(_checks.integer("n_representatives", n_representatives, 1), n_worlds)
     rng = np.random.default_rng(seed_from(random_state))
 
+    periods = data._schema.periods
+    cut_open = periods and Periods(periods.lengths, tuple(data._objects.emptiest_places().tolist()))
     worlds = np.empty((n_worlds, len(data)), dtype=np.int32)
     with progress_callback("stability", progress) as report:
         for done, world in enumerate(worlds, 1):
-            _cluster_a_world(data, cluster, rng, n_threads, world)
+            _cluster_a_world(data, cut_open, cluster, rng, n_threads, world)
             if report:
                 report(done, n_worlds)
     with running("comparing worlds", rng, n_threads, progress=False) as run:
@@ -168,6 +173,7 @@ def stability(
 
 def _cluster_a_world(
     data: UncertainData,
+    cut_open: Periods | None,
     cluster: Callable[[Floats], object],
     rng: np.random.Generator,
     n_threads: int | None,
@@ -175,6 +181,8 @@ def _cluster_a_world(
 ) -> None:
     with running("drawing a world", rng, n_threads, progress=False) as run:
         points = _core.data.draw(data._objects, 1, run)[:, 0]
+    if cut_open:
+        points = cut_open.within(points)
     present = rng.random(len(data)) < data.probability
     if np.isnan(points.min()):
         present &= ~np.isnan(points).all(axis=1)

@@ -33,8 +33,9 @@ def planted(seed, n, d, counts, *, weighting=None, missing=0.0):
     return samples, [share / share.sum() * rng.uniform(0.7, 1) for share in shares]
 
 
-def assert_equals_oracle(samples, weights, width, expected, *, seed, **options):
+def assert_equals_oracle(samples, weights, width, expected, *, seed, periods=None, **options):
     data = usc.UncertainData.from_samples(samples, weights)
+    data = data.with_period(periods) if periods else data
     for search in SEARCHES:
         result = usc.hypercube_clustering(
             data, width, n_samples=100, distinct=False, search=search, random_state=seed, **options
@@ -80,6 +81,24 @@ def test_every_variant_equals_the_oracle(backend, case, support, partition):
     samples, weights, options, expected = solved(case, support, partition)
     assert len(expected) >= 2
     assert_equals_oracle(samples, weights, 6, expected, seed=5, **options)
+
+
+@pytest.mark.parametrize(
+    ("case", "support", "width"),
+    [
+        ("1", "expectation", 6),
+        ("1", "exact", 35),
+        ("7", "min_prob", 6),
+        ("weighted", "exact", 25),
+        ("missing", "exact", 6),
+    ],
+)
+def test_columns_that_wrap_equal_the_oracle(backend, case, support, width):
+    samples, weights = planted(1, **CASES[case] | {"n": 50, "d": 3})
+    options = {"support": support, "partition": False, "min_support": 4, "periods": [60, None, 17]}
+    expected = oracle.clustering(samples, weights, width, seed=5, **options)
+    assert expected
+    assert_equals_oracle(samples, weights, width, expected, seed=5, **options)
 
 
 @given(

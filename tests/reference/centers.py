@@ -6,17 +6,18 @@ from itertools import combinations, product
 import numpy as np
 
 import usc_native as usc
+from reference.circles import shorter_way
 
 METRICS = ("euclidean", "manhattan", "chebyshev", "haversine")
 EARTH_RADIUS = 6371.0088
 
 
-def distances(places, centers, metric="euclidean"):
+def distances(places, centers, metric="euclidean", periods=None):
     """To the nearest place that agrees with each row, whose NaN could be anything."""
     a, b = np.asarray(places, float)[:, None], np.asarray(centers, float)[None]
     if metric != "haversine":
         norm = {"euclidean": np.hypot, "manhattan": np.add, "chebyshev": np.maximum}[metric]
-        return norm.reduce(np.abs(np.nan_to_num(a - b)), axis=2)
+        return norm.reduce(np.abs(np.nan_to_num(shorter_way(a - b, periods))), axis=2)
     a, b = np.radians(a), np.radians(b)
     half = np.sin((a - b) / 2) ** 2
     chord = np.sqrt(half[..., 0] + np.cos(a[..., 0]) * np.cos(b[..., 0]) * half[..., 1])
@@ -41,6 +42,7 @@ class Instance:
     samples: list
     weights: list
     metric: str = "euclidean"
+    periods: list | None = None
 
     def __post_init__(self):
         self.places = np.concatenate(self.samples)
@@ -56,7 +58,8 @@ class Instance:
         if self.metric == "given":
             weights = np.concatenate(self.weights)
             return usc.UncertainData.from_distances(self.places, weights, self.owners)
-        return usc.UncertainData.from_samples(self.samples, self.weights)
+        data = usc.UncertainData.from_samples(self.samples, self.weights)
+        return data.with_period(self.periods) if self.periods else data
 
     @property
     def is_points(self):
@@ -77,7 +80,7 @@ class Instance:
         """With the metric "given", the places are rows of distances and sites are columns."""
         if self.metric == "given":
             return self.places[:, sites]
-        return distances(self.places, sites, self.metric)
+        return distances(self.places, sites, self.metric, self.periods)
 
     def cost(self, centers, objective, labels=None):
         table = self.table(centers)

@@ -5,6 +5,8 @@ import math
 
 import numpy as np
 
+from reference.circles import shorter_way
+
 MASK = 2**64 - 1
 INCREMENT = 0x9E3779B97F4A7C15
 
@@ -48,9 +50,10 @@ def padded(samples, weights=None):
     return values, masses
 
 
-def near_pairs(values, medoid_values, width):
+def near_pairs(values, medoid_values, width, periods=None):
     """[column, object, its sample, the medoid's sample]"""
-    return np.moveaxis(np.abs(values[:, :, None] - medoid_values) <= width, -1, 0).copy()
+    gaps = shorter_way(values[:, :, None] - medoid_values, periods)
+    return np.moveaxis(np.abs(gaps) <= width, -1, 0).copy()
 
 
 def degrees_in(near, masses, medoid_masses, subspace, threshold, binary):
@@ -71,6 +74,7 @@ def clustering(
     beta=0.25,
     min_prob=0.5,
     eps_prob=0.1,
+    periods=None,
 ):
     """A list of (medoid, subspace, every object's degree), with repeats."""
     values, masses = padded(samples, weights)
@@ -83,7 +87,7 @@ def clustering(
     present, chances = np.ones(len(values)), np.ones(len(values))
 
     def options_of(medoid):
-        near = near_pairs(values, values[medoid], width)
+        near = near_pairs(values, values[medoid], width, periods)
         columns = np.flatnonzero(~np.isnan(values[medoid]).all(axis=0)).tolist()
         for size in range(1, len(columns) + 1):
             for subspace in itertools.combinations(columns, size):

@@ -26,8 +26,7 @@ Fit dispatch(Method method, const Objects& objects, const Request& request, Run&
         return k_center_constant_factor(objects, request, run);
     if (method == Method::k_means && request.placement == Placement::anywhere && !request.certify &&
         !request.epsilon && !request.constrained() &&
-        (request.assigned || request.k == 1 || objects.precise()) &&
-        !has_uneven_holes(objects, run))
+        (request.assigned || request.k == 1 || objects.precise()) && means_suffice(objects, run))
         return means_of_centroids(objects, request, run);
     return solve_sums(objects, request, objective_of(method), run);
 }

@@ -6,6 +6,7 @@
 
 #include "usc/centers/cost/closed_forms.hpp"
 #include "usc/centers/cost/labelling.hpp"
+#include "usc/centers/k_means/restarts.hpp"
 #include "usc/centers/solvers/refinement.hpp"
 #include "usc/centers/weighted_k_means.hpp"
 #include "usc/support/parallel.hpp"
@@ -51,8 +52,7 @@ Instance::Instance(const Objects& objects, const Request& request, Objective obj
              request.candidates.rows ? request.candidates : request.fixed_places,
              squarings_of(objective), run),
       source_(objects, space_),
-      reduced_(objective == Objective::means && request.metric == Metric::euclidean &&
-               (request.assigned || request.k == 1) && !has_uneven_holes(objects, run)),
+      reduced_(reduces_to_centroids()),
       draws_(draws_for(objects.size(), objects.dimensions(), objective)),
       cloud_(make_cloud()) {
     if (objective != Objective::center && !cloud_.grouped() && cloud_.atoms() > cloud_.objects())
@@ -99,6 +99,22 @@ Matrix Instance::embedded(MatrixView rows) const {
                             space_.embed(rows.row(i), places.row(i));
                     });
     return places;
+}
+
+// On a torus centroids overstate the cost of what lies over half a turn from a center. That guides
+// a search better than a sample of a continuous pdf does, but gives no lower bound.
+bool Instance::reduces_to_centroids() const {
+    const bool overstated = !space_.geometry().periods.empty();
+    if (overstated && (objects_.discrete() || request_.certify || request_.epsilon)) return false;
+    return objective_ == Objective::means && request_.metric == Metric::euclidean &&
+           (request_.assigned || request_.k == 1) && !has_uneven_holes(objects_, run_);
+}
+
+Matrix Instance::centers_of_means(const Request& request, Run& run) const {
+    if (objects_.periods)
+        return best_means(embedded(objects_.mean).view(), objects_.presence, request, run).centers;
+    return space_.embed_centers(
+        best_means(objects_.mean, objects_.presence, request, run).centers.view());
 }
 
 Cloud Instance::make_cloud() {
@@ -178,6 +194,24 @@ void Instance::separate_centers(Choice& choice) const {
     }
 }
 
+// Starts that end in one solution number it differently, and rounding picks among them. Turning a
+// circle changes the rounding, but not the order of the embedded centers.
+void Instance::sort_centers(Choice& choice) const {
+    // There and back again, since a search may leave a center whole turns away.
+    const Matrix places =
+        space_.embed_centers(space_.restore_centers(choice.centers.places).view());
+    std::vector<size_t> order = numbers_below(places.rows);
+    const auto before = [&](size_t a, size_t b) {
+        return std::lexicographical_compare(places.row(a), places.row(a) + places.columns,
+                                            places.row(b), places.row(b) + places.columns);
+    };
+    std::stable_sort(order.data() + fixed_.size(), order.data() + order.size(), before);
+    Labels ranks(order.size());
+    for (size_t c = 0; c < order.size(); ++c) ranks[order[c]] = static_cast<std::int64_t>(c);
+    for (std::int64_t& label : choice.labels) label = ranks[static_cast<size_t>(label)];
+    choice.centers = choice.centers.pick(order);
+}
+
 // The sample's optimum is at most its cost at the true optimum, which scatters about the true cost
 // much as the cost of these centers does. Whatever the sample overstates theirs by comes off too.
 double Instance::sampling_allowance(const Choice& choice, const Fit& fit) const {
@@ -227,6 +261,7 @@ void Instance::require_reach(const Matrix& centers, const std::int64_t* labels) 
 
 Fit Instance::finish(Choice choice, std::optional<Bound> bound, size_t count) const {
     if (candidates()) separate_centers(choice);
+    if (objects_.periods) sort_centers(choice);
     Fit fit;
     fit.centers = space_.restore_centers(choice.centers.places);
     for (size_t c = 0; candidates() && c < fit.centers.rows; ++c)

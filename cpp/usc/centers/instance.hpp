@@ -37,6 +37,8 @@ class Instance {
     }
     /// A center at every candidate or atom, if k allows that. Nothing is then left to search for.
     std::optional<Sites> everywhere() const;
+    /// Embedded centers from k-means on the objects' means, with each circle cut open.
+    Matrix centers_of_means(const Request& request, Run& run) const;
     Goal goal() const;
     /// A fresh sample several times the size of the cloud, if that is a sample and not large.
     std::optional<Cloud> larger_sample() const;
@@ -46,9 +48,11 @@ class Instance {
 
   private:
     Matrix embedded(MatrixView rows) const;
+    bool reduces_to_centroids() const;
     Cloud make_cloud();
     size_t row_of(size_t site) const { return site_rows_.empty() ? site : site_rows_[site]; }
     void separate_centers(Choice& choice) const;
+    void sort_centers(Choice& choice) const;
     /// With the row of each, if some are left out.
     std::pair<Sites, std::vector<size_t>> list_locations() const;
     void limit_distances();

@@ -32,6 +32,18 @@ struct AssignedMeans {
                             {squarings_of(proposal.objective)}, run)) {}
 };
 
+// Whether the engine for k-means applies, which knows no circles.
+bool straight_means(const Objects& objects, Objective objective) {
+    return objective == Objective::means && !objects.periods;
+}
+
+// Makes every length `factor` times as long. A squared cost's gradient is a length, and any other
+// cost's curvature is one over a length.
+void change_unit(DistanceSums& sums, unsigned squarings, double factor) {
+    for (double& slope : sums.gradient.values) slope *= squarings ? factor : 1;
+    for (double& curvature : sums.curvature.values) curvature /= squarings ? 1 : factor;
+}
+
 // Step sums are the total cost, then these vectors one after another.
 auto fields(CenterSums& sums) {
     return std::vector{&sums.offsets.values, &sums.column_weights.values, &sums.weights};
@@ -105,23 +117,26 @@ Draw draw_by_cost(const Objects& part, size_t first_row, const Proposal& rough, 
 }
 
 Sums step_sums(const Objects& part, const Proposal& proposal, Run& run) {
-    if (proposal.objective == Objective::means) {
+    if (straight_means(part, proposal.objective)) {
         const CenterSums sums =
             sum_by_center(part.mean, part.presence, copy_of(proposal.centers), run);
         return packed(sums.cost(), sums);
     }
-    const Space space(proposal.metric, part, proposal.centers, 0, run);
-    const Cloud cloud = Discretizer(part, space).cloud(true, step_draws, run.seed(), run);
+    const unsigned squarings = squarings_of(proposal.objective);
+    const Space space(proposal.metric, part, proposal.centers, squarings, run);
+    const Cloud cloud =
+        squarings ? Cloud(space.geometry(), space.embed_centers(part.mean).view(), part.presence)
+                  : Discretizer(part, space).cloud(true, step_draws, run.seed(), run);
     const Matrix centers = space.embed_centers(proposal.centers);
-    const Assignment assignment = assign(cloud, centers, {}, run);
-    DistanceSums sums = accumulate(cloud, centers, assignment.labels, 0, run);
-    // Curvature is per unit of length, so it converts the other way from a cost.
-    for (double& curvature : sums.curvature.values) curvature = space.embed_cost(curvature, 0);
-    return packed(space.restore_cost(assignment.total, 0), std::move(sums));
+    const Assignment assignment = assign(cloud, centers, {squarings}, run);
+    DistanceSums sums = accumulate(cloud, centers, assignment.labels, squarings, run);
+    change_unit(sums, squarings, space.restore_cost(1, 0));
+    return packed(space.restore_cost(assignment.total, squarings), std::move(sums));
 }
 
 Descent::Descent(const Objects& sample, const Proposal& start, Run& run)
     : objective_(start.objective),
+      straight_means_(straight_means(sample, start.objective)),
       space_(start.metric, sample, start.centers, 0, run),
       centers_(copy_of(start.centers)) {}
 
@@ -131,19 +146,20 @@ double Descent::move_means() {
     return lloyd::saving_of_move(sums);
 }
 
-double Descent::move_medians() {
+double Descent::move_by_gradient() {
+    const unsigned squarings = squarings_of(objective_);
     auto sums = unpacked(best_sums_, DistanceSums(best_.rows, space_.dimensions()));
-    for (double& curvature : sums.curvature.values) curvature = space_.restore_cost(curvature, 0);
+    change_unit(sums, squarings, space_.embed_cost(1, 0));
     const Matrix before = space_.embed_centers(best_.view());
     Matrix moved = before;
     double saving = 0;
     for (size_t c = 0; c < moved.rows; ++c) {
-        move_center(space_.metric(), sums, c, 0, share_, moved.row(c));
+        move_center(space_.metric(), sums, c, squarings, share_, moved.row(c));
         for (size_t j = 0; j < moved.columns; ++j)
             saving += sums.gradient(c, j) * (before(c, j) - moved(c, j)) / 2;
     }
     centers_ = space_.restore_centers(moved);
-    return space_.restore_cost(saving, 0);
+    return space_.restore_cost(saving, squarings);
 }
 
 bool Descent::step(const Sums& sums) {
@@ -155,7 +171,7 @@ bool Descent::step(const Sums& sums) {
     } else {
         share_ /= 4;
     }
-    const double saving = objective_ == Objective::means ? move_means() : move_medians();
+    const double saving = straight_means_ ? move_means() : move_by_gradient();
     // Only in Euclidean space is a step sure to help. Any other stands once a pass has confirmed
     // it.
     const bool sure = space_.metric() == Metric::euclidean;
@@ -202,11 +218,7 @@ bool SearchInParts::step(const Sums& sums) {
 Tally tally(const Objects& part, const Proposal& proposal, Run& run) {
     const Labels labels =
         label_objects(part, proposal.metric, proposal.centers, proposal.objective, run);
-    std::vector<std::int64_t> sizes(proposal.centers.rows);
-    for (const std::int64_t label : labels) {
-        if (label >= 0) ++sizes[static_cast<size_t>(label)];
-    }
-    return {std::move(sizes), loads_by_label(part, labels, proposal.centers.rows, nullptr),
+    return {labels, loads_by_label(part, labels, proposal.centers.rows, nullptr),
             expected_cost(part, proposal.metric, proposal.centers, labels.data(),
                           proposal.objective, 0, run)};
 }

@@ -58,9 +58,10 @@ class Descent {
   private:
     /// Moves from the best centers so far, and returns the saving to expect.
     double move_means();
-    double move_medians();
+    double move_by_gradient();
 
     Objective objective_;
+    bool straight_means_;
     Space space_;
     Matrix centers_, best_;
     Sums best_sums_;
@@ -98,12 +99,12 @@ class SearchInParts {
 };
 
 struct Tally {
-    std::vector<std::int64_t> sizes;
+    Labels labels;
     std::vector<double> loads;
     Cost cost;
 };
 
-/// How many objects `label_objects` gives to each center, and their cost.
+/// The centers that `label_objects` gives, with their loads and their cost.
 Tally tally(const Objects& part, const Proposal& proposal, Run& run);
 
 }  // namespace usc::centers

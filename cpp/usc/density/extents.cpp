@@ -120,6 +120,33 @@ double reach_of(const Scatter& scatter, const Objects& objects, double threshold
     return std::sqrt(2.0) * std::fmin(scatter.furthest, cantelli + scatter.bias);
 }
 
+/// Whether two objects might come within the radius the longer way round some circle.
+bool may_meet_both_ways(const Objects& objects, Radius radius) {
+    for (size_t j = 0; j < objects.dimensions(); ++j) {
+        const double room = (objects.period(j) / 2 - radius.scaled / radius.scale) / 2;
+        for (size_t i = 0; objects.period(j) > 0 && !objects.precise() && i < objects.size(); ++i) {
+            if (!objects.discrete()) {
+                const Densities& pdfs = objects.densities;
+                if (furthest_draw * (pdfs.below(i, j) + pdfs.above(i, j)) >= room) return true;
+                continue;
+            }
+            for (size_t atom = objects.atoms.begin(i); atom < objects.atoms.end(i); ++atom) {
+                if (std::abs(objects.atoms.values(atom, j) - objects.mean(i, j)) >= room)
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+/// Then there is no one line between the means. The gap beyond the radius is at most the distance
+/// between the two errors, and Markov's inequality bounds the square of that.
+double reach_in_any_direction(const Scatter& scatter, double threshold) {
+    const double markov =
+        std::sqrt((scatter.mean_square + scatter.bias * scatter.bias) / threshold);
+    return std::fmin(markov, infinity);
+}
+
 /// Two objects that are each within their margin with the square root of the threshold are both
 /// there often enough. Markov's inequality gives such a margin.
 double margin_of(const Scatter& scatter, double threshold) {
@@ -130,7 +157,9 @@ double margin_of(const Scatter& scatter, double threshold) {
 
 }  // namespace
 
-Neighbourhood::Neighbourhood(double eps, double probability) : threshold(probability) {
+Neighbourhood::Neighbourhood(double eps, double probability, const double* periods)
+    : threshold(probability) {
+    radius.periods = periods;
     radius.scale = std::ldexp(1.0, -std::clamp(std::ilogb(eps), -1022, 1022));
     radius.scaled = eps * radius.scale;
 }
@@ -139,7 +168,8 @@ std::vector<Extent> measure_extents(const Objects& objects, const Neighbourhood&
                                     const PairTest& test, Run& run) {
     const auto radius = neighbourhood.radius;
     const double threshold = neighbourhood.threshold;
-    const Radius diameter{radius.scale, 2 * radius.scaled * (1 + safety)};
+    const Radius diameter{radius.scale, 2 * radius.scaled * (1 + safety), radius.periods};
+    const bool both_ways = may_meet_both_ways(objects, radius);
     const size_t atoms = objects.discrete() ? objects.atoms.values.rows / objects.size() : 1;
     std::vector<Extent> extents(objects.size());
     const auto measure_block = [&](size_t begin, size_t end, size_t) {
@@ -157,7 +187,9 @@ std::vector<Extent> measure_extents(const Objects& objects, const Neighbourhood&
                 extents[i].isolated = true;
             } else {
                 const double slack = scatter.furthest > 0 ? safety : 0;
-                extents[i].reach = reach_of(scatter, objects, threshold) * (1 + slack) + slack;
+                const double reach = both_ways ? reach_in_any_direction(scatter, threshold)
+                                               : reach_of(scatter, objects, threshold);
+                extents[i].reach = reach * (1 + slack) + slack;
                 extents[i].margin = margin_of(scatter, threshold) * (1 + slack) + slack;
             }
         }

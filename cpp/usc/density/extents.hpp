@@ -11,7 +11,7 @@ struct Neighbourhood {
     Radius radius;
     double threshold;
 
-    Neighbourhood(double eps, double probability);
+    Neighbourhood(double eps, double probability, const double* periods);
 };
 
 /// What an object's pdf adds to the bounds on a distance between means: see `simd::LeafRow`.

@@ -18,22 +18,36 @@ constexpr size_t leaves_per_task = 8;
 
 constexpr LeafMask bit(size_t place) { return LeafMask{1} << place; }
 
-/// Counts each object's neighbours, until it has enough to be core.
+/// What makes an object core.
+struct Quorum {
+    double needed;
+    const double* weights;
+
+    double weight(size_t row) const { return weights ? weights[row] : 1.0; }
+    bool met_alone(size_t row) const { return weight(row) >= needed; }
+};
+
+/// Counts each object's neighbours, itself first, until it has enough to be core.
 struct CountNeighbours {
     const Tree& tree;
-    size_t needed;  ///< Besides itself.
+    Quorum quorum;
     LeafMask& cores;
     LeafMask& accompanied;
-    std::array<size_t, leaf_size> counts{};
+    std::array<double, leaf_size> counts{};
+
+    void count(size_t place, size_t slot) {
+        counts[place] += quorum.weights ? quorum.weights[tree.row(slot)] : 1.0;
+        if (counts[place] >= quorum.needed) cores |= bit(place);
+    }
 
     LeafMask interested(size_t, LeafMask places) const { return places & ~cores; }
     LeafMask targets(size_t place, size_t leaf) const {
         return wants(place, 0) ? tree.occupied(leaf) : 0;
     }
-    bool wants(size_t place, size_t) const { return counts[place] < needed; }
-    void accept(size_t place, size_t) {
+    bool wants(size_t place, size_t) const { return counts[place] < quorum.needed; }
+    void accept(size_t place, size_t slot) {
         accompanied |= bit(place);
-        if (++counts[place] == needed) cores |= bit(place);
+        count(place, slot);
     }
 };
 
@@ -82,7 +96,7 @@ struct FindNearestCore {
         const MatrixView means = index.objects.mean;
         const size_t own = index.tree.row(own_leaf * leaf_size + place), row = index.tree.row(slot);
         return {squared_distance(means.row(own), means.row(row), means.columns,
-                                 index.neighbourhood.radius.scale),
+                                 index.neighbourhood.radius),
                 row};
     }
 
@@ -115,10 +129,9 @@ void search_from_leaves(const Index& index, Run& run, Askers askers, GoalOf goal
 
 /// `anchors` has, for each slot, a core slot of its cluster or `nobody`.
 DensityClusters number_clusters(const Tree& tree, const std::vector<size_t>& anchors,
-                                Components& components, MatrixView means, bool all_core) {
+                                Components& components, MatrixView means, Quorum quorum) {
     const size_t n = means.rows;
-    DensityClusters result{std::vector<std::int64_t>(n, -1),
-                           std::vector<std::uint8_t>(n, all_core)};
+    DensityClusters result{std::vector<std::int64_t>(n, -1), std::vector<std::uint8_t>(n)};
     std::vector<size_t> component(n, nobody);
     for (size_t slot = 0; slot < tree.slots(); ++slot) {
         if (anchors[slot] == nobody) continue;
@@ -128,7 +141,7 @@ DensityClusters number_clusters(const Tree& tree, const std::vector<size_t>& anc
     std::vector<std::int64_t> numbers(tree.slots(), -1);
     std::int64_t count = 0;
     for (size_t i = 0; i < n; ++i) {
-        if (all_core && nothing_measured(means.row(i), means.columns)) result.core[i] = false;
+        if (quorum.met_alone(i)) result.core[i] = !nothing_measured(means.row(i), means.columns);
         if (!result.core[i]) continue;
         std::int64_t& number = component[i] == nobody ? result.labels[i] : numbers[component[i]];
         if (number < 0) number = count++;
@@ -142,20 +155,23 @@ DensityClusters number_clusters(const Tree& tree, const std::vector<size_t>& anc
 }  // namespace
 
 DensityClusters fdbscan(const Objects& objects, double eps, size_t min_samples, double threshold,
-                        Run& run) {
+                        const double* weights, Run& run) {
     const Index index(objects, eps, threshold, run);
     const Tree& tree = index.tree;
     run.plan(3 * tree.leaves());
 
-    const bool all_core = min_samples <= 1;
+    // Ten weights of 0.1 must reach 1, however their sum is rounded.
+    const Quorum quorum{static_cast<double>(min_samples) * (1 - 1e-12), weights};
+    double total = 0;
+    for (size_t i = 0; i < objects.size(); ++i) total += quorum.weight(i);
     std::vector<LeafMask> cores(tree.leaves()), accompanied(tree.leaves());
-    for (size_t leaf = 0; all_core && leaf < tree.leaves(); ++leaf)
-        cores[leaf] = tree.occupied(leaf);
     search_from_leaves(
-        index, run,
-        [&](size_t leaf) { return min_samples > tree.slots() ? 0 : tree.occupied(leaf); },
+        index, run, [&](size_t leaf) { return quorum.needed > total ? 0 : tree.occupied(leaf); },
         [&](size_t leaf) {
-            return CountNeighbours{tree, min_samples - 1, cores[leaf], accompanied[leaf]};
+            CountNeighbours goal{tree, quorum, cores[leaf], accompanied[leaf]};
+            for_each_place(tree.occupied(leaf),
+                           [&](size_t place) { goal.count(place, leaf * leaf_size + place); });
+            return goal;
         });
 
     Components components(tree, cores);
@@ -172,7 +188,7 @@ DensityClusters fdbscan(const Objects& objects, double eps, size_t min_samples, 
         [&](size_t leaf) {
             return FindNearestCore{index, cores, components, leaf, &anchors[leaf * leaf_size]};
         });
-    return number_clusters(tree, anchors, components, objects.mean, all_core);
+    return number_clusters(tree, anchors, components, objects.mean, quorum);
 }
 
 }  // namespace usc::density

@@ -18,8 +18,8 @@ struct DensityClusters {
 /// least `threshold` > 0, after Kriegel and Pfeifle, "Density-Based Clustering of Uncertain Data".
 ///
 /// An object is its own neighbour. One that is not core joins the core neighbour whose mean is
-/// nearest to its own.
+/// nearest to its own. `weights` is null, or says how many neighbours each object counts as.
 DensityClusters fdbscan(const Objects& objects, double eps, size_t min_samples, double threshold,
-                        Run& run);
+                        const double* weights, Run& run);
 
 }  // namespace usc::density

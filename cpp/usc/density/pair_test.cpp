@@ -1,6 +1,7 @@
 #include "usc/density/pair_test.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <utility>
 
@@ -129,8 +130,8 @@ PairTest::Verdict PairTest::by_drawn_atoms(size_t first, size_t second, Radius r
         draw(objects_, first, batch, random.bits(), a);
         draw(objects_, second, batch, random.bits(), b);
         for (size_t s = 0; s < batch; ++s) {
-            near += squared_distance(a + s * d, b + s * d, d, radius.scale) <=
-                    radius.scaled * radius.scaled;
+            near +=
+                squared_distance(a + s * d, b + s * d, d, radius) <= radius.scaled * radius.scaled;
         }
         drawn += batch;
         const double share = static_cast<double>(near) / static_cast<double>(drawn);
@@ -175,7 +176,7 @@ bool PairTest::by_densities(size_t first, size_t second, Radius radius, double p
                             Scratch& scratch) const {
     const Densities& pdfs = objects_.densities;
     const size_t d = objects_.dimensions();
-    scratch.parameters.resize(5 * d + 2 * pdfs.factor_stride);
+    scratch.parameters.resize(6 * d + 2 * pdfs.factor_stride);
     float* const offset = scratch.parameters.data();
     float* next = offset + d;
     const auto as_floats = [&](const double* values, size_t count, double scale) {
@@ -192,6 +193,13 @@ bool PairTest::by_densities(size_t first, size_t second, Radius radius, double p
     simd::DrawnObject a = describe(first), b = describe(second);
     const double *from = pdfs.location.row(first), *to = pdfs.location.row(second);
     for (size_t j = 0; j < d; ++j) offset[j] = static_cast<float>((from[j] - to[j]) * radius.scale);
+    float* const periods = radius.periods ? next : nullptr;
+    for (size_t j = 0; periods && j < d; ++j) {
+        offset[j] =
+            static_cast<float>(shorter_way(from[j] - to[j], radius.periods[j]) * radius.scale);
+        periods[j] =
+            static_cast<float>(std::min<double>(radius.periods[j] * radius.scale, FLT_MAX));
+    }
 
     const double clear_square =
         clear_deviations * clear_deviations * probability * (1 - probability) * draws_per_step;
@@ -204,7 +212,7 @@ bool PairTest::by_densities(size_t first, size_t second, Radius radius, double p
         b.draws = a.draws + table_size_;
         const auto count_near = [&](const simd::DrawnObject& one, const simd::DrawnObject& other) {
             return kernels_.count_near(offset, d, pdfs.uniform, one, other,
-                                       static_cast<float>(radius.scaled));
+                                       static_cast<float>(radius.scaled), periods);
         };
         const size_t near =
             plain ? count_near(a, b)

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "usc/data/circles.hpp"
 #include "usc/data/objects.hpp"
 #include "usc/density/shapes.hpp"
 #include "usc/simd/density.hpp"
@@ -59,10 +60,11 @@ class PairTest {
 };
 
 /// The square of the distance between two points, in scaled units.
-inline double squared_distance(const double* a, const double* b, size_t columns, double scale) {
+inline double squared_distance(const double* a, const double* b, size_t columns, Radius radius) {
     double sum = 0;
     for (size_t j = 0; j < columns; ++j) {
-        const double step = (a[j] - b[j]) * scale;
+        const double period = radius.periods ? radius.periods[j] : 0;
+        const double step = shorter_way(a[j] - b[j], period) * radius.scale;
         sum += step * step;
     }
     return sum;

@@ -18,7 +18,7 @@ struct Index {
 
     Index(const Objects& data, double eps, double threshold, Run& run)
         : objects(data),
-          neighbourhood(eps, threshold),
+          neighbourhood(eps, threshold, data.periods),
           test(data, run),
           tree(data.mean, measure_extents(data, neighbourhood, test, run), neighbourhood.radius,
                run) {}
@@ -80,7 +80,7 @@ class Search {
         const simd::Radius radius = index_.neighbourhood.radius;
         LeafMask others = places;
         for (size_t i = 0; i < few_places; ++i) others &= others - 1;
-        if (others || columns_ < simd::many_columns)
+        if (others || radius.periods || columns_ < simd::many_columns)
             return places & kernels_.near_box(table, columns_, low, high, reach, radius);
         for_each_place(places, [&](size_t place) {
             const double* mean = index_.objects.mean.row(tree_.row(leaf_ * leaf_size + place));
@@ -93,7 +93,7 @@ class Search {
 
     // Most leaves that a box lets through hold no neighbour, and a sketch is a quarter as large.
     bool sketch_allows(size_t place, const Tree::Node& node) const {
-        if (!tree_.sketched()) return true;
+        if (!tree_.sketched() || index_.objects.periods) return true;
         const double own = tree_.table(leaf_)[simd::reach_row * leaf_size + place];
         const double scaled = index_.neighbourhood.radius.scaled + own + node.reach;
         const double steps = scaled * simd::sketch_steps + sketch_error_;

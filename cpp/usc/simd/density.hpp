@@ -9,6 +9,8 @@ namespace usc::simd {
 struct Radius {
     double scale;   ///< A power of two that multiplies every difference of coordinates.
     double scaled;  ///< The radius times `scale`.
+    /// Null, or each column's period or 0. Means must then lie within one period of each other.
+    const double* periods = nullptr;
 };
 
 /// A bit for each place in a leaf.
@@ -59,7 +61,7 @@ struct DensityKernels {
     LeafMask (*near_box)(const double* leaf, std::size_t columns, const double* low,
                          const double* high, double reach, Radius radius);
 
-    /// The same for one object, given its mean in at least `many_columns`.
+    /// The same for one object, given its mean in at least `many_columns`, none of which wraps.
     bool (*lone_near_box)(const double* mean, std::size_t columns, const double* low,
                           const double* high, double own_reach, double reach, Radius radius);
 
@@ -78,9 +80,10 @@ struct DensityKernels {
                        double* weights);
 
     /// In how many of `draws_per_step` joint draws two objects are within the radius. `offset` is
-    /// the first one's location less the second one's.
+    /// the first one's location less the second one's. `periods` are scaled, or null.
     std::size_t (*count_near)(const float* offset, std::size_t columns, const bool* uniform,
-                              const DrawnObject& first, const DrawnObject& second, float radius);
+                              const DrawnObject& first, const DrawnObject& second, float radius,
+                              const float* periods);
 };
 
 }  // namespace usc::simd

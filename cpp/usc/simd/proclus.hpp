@@ -20,6 +20,7 @@ struct Projection {
     const double* center;  ///< In all columns.
     const std::size_t* dimensions;
     std::size_t count;
+    const double* periods = nullptr;  ///< In all columns, with 0 for none; or null.
 };
 
 /// Some of the points of a table that is stored by row.
@@ -28,6 +29,7 @@ struct RowList {
     std::size_t width;  ///< A multiple of `proclus_step`.
     const std::uint32_t* rows;
     std::size_t count;
+    const double* periods = nullptr;  ///< For all of the width, with 0 for none; or null.
 };
 
 struct ProclusKernels {

@@ -27,6 +27,13 @@ struct SiteKernels {
     /// Divides by the largest difference before squaring, as hypot does.
     Distances scaled_euclidean;
 
+    /// These go the shorter way round in columns whose period is above 0, and skip NaN.
+    using TorusDistances = void (*)(const double* tiles, std::size_t count, std::size_t dimensions,
+                                    const double* site, const double* periods, double* out);
+    TorusDistances torus_euclidean;
+    TorusDistances torus_manhattan;
+    TorusDistances torus_chebyshev;
+
     /// Replaces each d by weight * (scale * max(d - slack, 0)), the bracket squared `squarings`
     /// times. Unless `scale` is 1 the bracket is capped, so that five squarings stay finite.
     void (*shape)(double* distances, const double* weights, std::size_t count, double slack,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from .. import _checks
@@ -38,6 +40,16 @@ def _require_degrees(
     refuse(name, latitudes, np.abs(latitudes) > _POLE, rule, axes)
 
 
+def _require_sphere(data: UncertainData) -> None:
+    """On the sphere longitude wraps by itself, and nothing else does."""
+    for name, period, wanted in zip(data.feature_names, data.periods, (0, 360), strict=False):
+        if period and not math.isclose(period, wanted, rel_tol=1e-7):
+            raise ValueError(
+                f"column {name!r} has the period {period:g}, but metric='haversine' needs a "
+                "latitude that does not wrap, and a longitude that wraps at 360 degrees"
+            )
+
+
 def measured(data: UncertainData, metric: object) -> tuple[UncertainData, str]:
     """The data and the metric's name as the core takes them, after checking that they suit."""
     if data._pdfs.kind == "distances":
@@ -48,6 +60,7 @@ def measured(data: UncertainData, metric: object) -> tuple[UncertainData, str]:
     if name == "haversine":
         if any(data.units):
             data = data._in_units([unit and "deg" for unit in data.units], "metric='haversine'")
+        _require_sphere(data)
         pdfs = data._pdfs
         locations = pdfs.values if isinstance(pdfs, Discrete) else pdfs.location
         axes = TABLE if len(locations) == len(data) else ("location", "column")
@@ -62,10 +75,15 @@ def core_scale(schema: Schema, metric: str) -> Floats:
     return np.array([units.parsed(x).to("deg") if x else 1.0 for x in schema.column_units])
 
 
+def within_periods(schema: Schema, places: Floats) -> Floats:
+    return schema.periods.within(places) if schema.periods else places
+
+
 def places(name: str, values: object, schema: Schema, metric: str) -> Floats:
     """Centers or candidate sites as the core takes them. Bare numbers are in the data's units."""
     array = measurements(name, arguments.places(schema, name, values), TABLE, copy=False)
     refuse(name, array, np.isnan(array), "must have no missing values", TABLE)
+    array = within_periods(schema, array)
     if metric == "haversine":
         array = array * core_scale(schema, metric)
         names = schema.given_names or Schema.of(read(name, values)).given_names

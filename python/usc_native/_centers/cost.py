@@ -63,7 +63,8 @@ def expected_cost(
 
     It is exact for points and discrete pdfs. With labels it is also exact for any data under
     ``"means"``, and under ``"median"`` for Gaussians and for Manhattan distance. Otherwise
-    continuous pdfs are sampled. Distances run over the columns that an object has.
+    continuous pdfs are sampled, as they are for ``"median"`` if one reaches half way round a circle
+    from its center. Distances run over the columns that an object has.
     The cost is infinite if an object cannot reach its center.
 
     Parameters

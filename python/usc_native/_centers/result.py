@@ -107,7 +107,7 @@ class CenterResult(Frozen):
     _schema: Schema
     # Each object's distance from its center.
     _distances: Floats | None = None
-    # For the map: the objects' weights, and the candidates if they were given as places.
+    # The objects' weights and, for the map, the candidates if they were given as places.
     _weights: Floats | None = None
     _candidates: Floats | None = None
     # What stood in the way of a proof: a key of `_SHORTFALLS`, or "none".
@@ -130,9 +130,9 @@ class CenterResult(Frozen):
         return self.cost / self.lower_bound - 1 if self.lower_bound > 0 else math.inf
 
     @property
-    def sizes(self) -> Ints:
-        """How many objects have each center."""
-        return np.bincount(self.labels + 1, minlength=len(self.centers) + 1)[1:]
+    def sizes(self) -> Ints | Floats:
+        """How many objects have each center; with `sample_weight`, the sum of their weights."""
+        return np.bincount(self.labels + 1, self._weights, len(self.centers) + 1)[1:]
 
     def predict(self, data: DataLike, *, n_threads: int | None = None) -> Ints:
         """The center at which each new object's expected cost is least.
@@ -230,6 +230,9 @@ class CenterResult(Frozen):
     def _count(self) -> int:
         return len(self.labels)
 
+    def _unlabelled(self) -> int:
+        return int(np.count_nonzero(self.labels < 0))
+
     def _quality(self) -> str | None:
         gap = self.gap
         best = "the best possible"
@@ -257,7 +260,7 @@ class CenterResult(Frozen):
         if self.standard_error is not None:
             cost = f"{with_spread(self.cost, self.standard_error)} (sampled)"
         notes = [f"expected cost{f' in {self.cost_unit}' if self.cost_unit else ''}: {cost}"]
-        if unlabelled := self._count() - int(self.sizes.sum()):
+        if unlabelled := self._unlabelled():
             notes.insert(0, f"{counted(unlabelled, 'object')} with nothing measured, labelled -1")
         if self.lower_bound is not None:
             allowance = ", allowing three standard errors" if self.solved_on_sample else ""

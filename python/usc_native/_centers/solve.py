@@ -116,7 +116,7 @@ def solve(
     result = CenterResult(
         centers=fit["centers"][:, 0].astype(np.int64)
         if metric == arguments.GIVEN
-        else fit["centers"] / scale,
+        else arguments.within_periods(schema, fit["centers"] / scale),
         center_indices=indices,
         labels=fit["labels"],
         cost=cost,

@@ -1,7 +1,12 @@
-from .._types import Bools, Ints
+from .._types import Bools, Floats, Ints
 from . import Run
 from .data import Objects
 
 def fdbscan(
-    objects: Objects, eps: float, min_samples: int, threshold: float, run: Run
+    objects: Objects,
+    eps: float,
+    min_samples: int,
+    threshold: float,
+    weights: Floats | None,
+    run: Run,
 ) -> tuple[Ints, Bools]: ...

@@ -2,12 +2,13 @@ from collections.abc import Sequence
 
 from .._types import Floats, Ints
 from . import Run
+from .data import Objects
 
 def fit(
-    points: Floats, k: int, total_dimensions: int, run: Run
+    objects: Objects, k: int, total_dimensions: int, run: Run
 ) -> tuple[Ints, Floats, list[list[int]], list[float]]: ...
 def predict(
-    points: Floats,
+    objects: Objects,
     centers: Floats,
     dimensions: Sequence[Sequence[int]],
     radii: Sequence[float],

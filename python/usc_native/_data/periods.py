@@ -38,5 +38,5 @@ class Periods(NamedTuple):
 
     def refuse(self, names: Sequence[str], what: str, columns: Bools | bool = True) -> None:
         """Refuse `what` if any of these columns wraps."""
-        for j in np.flatnonzero((np.array(self.lengths) > 0) & columns):
+        for j in np.flatnonzero((np.array(self.lengths) > 0) & columns).tolist():
             raise ValueError(f"column {names[j]!r} wraps, so {what} has no meaning")

@@ -23,7 +23,7 @@ from .transforms import require_coordinates
 _ROUNDING = 1e-9
 
 
-def _asked(schema: Schema, given: object) -> Floats:
+def asked_periods(schema: Schema, given: object) -> Floats:
     """The period that the user gave for each column, or 0."""
     listed = schema.in_column_order("periods", given, ...)
     named = np.full(schema.n_features, True)
@@ -43,7 +43,7 @@ def periods_of(schema: Schema, given: object, values: Floats) -> Periods | None:
     """The schema's periods with the given ones. Columns run along the last axis of `values`."""
     known = schema.periods or Periods(*[(0.0,) * schema.n_features] * 2)
     lengths, starts = map(list, known)
-    for j, length in enumerate(_asked(schema, given).tolist()):
+    for j, length in enumerate(asked_periods(schema, given).tolist()):
         if length and not lengths[j]:
             # Longitudes run from -180 or from 0, and results follow most of the values.
             column = values[..., j]

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _checks, _core
-from .._data import DataLike, Schema, UncertainData, arguments, as_data
+from .._data import DataLike, Schema, UncertainData, arguments, as_data, wrapping
 from .._data.arrays import refuse
 from .._run import running
 from .._types import Floats, Ints, Progress, RandomState
@@ -61,16 +61,20 @@ class HypercubeResult(SubspaceResult[HypercubeCluster]):
     _cubes: tuple[_core.hypercube._Cube, ...]
     _seed: int
     _n_threads: int | None
+    # Where the cubes count each column that wraps from.
+    _origins: Floats
 
     _if_empty = "No cluster has enough support. Raise width, or lower min_support."
 
     def _membership(self, data: UncertainData) -> Floats:
         with running("membership", self._seed, self._n_threads, False) as run:
-            return _core.hypercube.membership(data._objects, self._model, self._cubes, run)
+            objects = _turned(data, self._origins)
+            return _core.hypercube.membership(objects, self._model, self._cubes, run)
 
     def _predict(self, data: UncertainData) -> Ints:
         with running("predict", self._seed, self._n_threads, False) as run:
-            return _core.hypercube.predict(data._objects, self._model, self._cubes, run)
+            objects = _turned(data, self._origins)
+            return _core.hypercube.predict(objects, self._model, self._cubes, run)
 
 
 def hypercube_clustering(
@@ -157,9 +161,10 @@ def hypercube_clustering(
         _checks.flag("partition", partition),
     )
     beta = _checks.number("beta", beta, 0, 1, exclude_low=True)
+    origins = data._objects.emptiest_places()
     with running("hypercube_clustering", random_state, n_threads, progress) as run:
         found, labels, exhaustive = _core.hypercube.cluster(
-            data._objects,
+            _turned(data, origins),
             model,
             beta,
             _least_support(min_support, len(data)),
@@ -180,8 +185,15 @@ def hypercube_clustering(
     clusters = tuple(_cluster(*each, beta, names) for each in found)
     cubes = tuple(each[0] for each in found)
     return HypercubeResult(
-        clusters, labels, data._schema, exhaustive, model, cubes, run.seed, n_threads
+        clusters, labels, data._schema, exhaustive, model, cubes, run.seed, n_threads, origins
     )
+
+
+def _turned(data: UncertainData, origins: Floats) -> _core.data.Objects:
+    """An object's draws are seeded by its values, so circles need a zero that turns with them."""
+    if data._schema.periods:
+        data = data._of(*wrapping.turned(data._pdfs, data._schema, origins))
+    return data._objects
 
 
 def _widths(schema: Schema, width: object) -> Floats:

@@ -48,7 +48,7 @@ class ProclusResult(SubspaceResult[ProclusCluster]):
             center[cluster.dimensions] = cluster.center
         dimensions = [cluster.dimensions.tolist() for cluster in self.clusters]
         radii = [cluster.radius for cluster in self.clusters]
-        return _core.proclus.predict(data.mean, centers, dimensions, radii, _core.Run())
+        return _core.proclus.predict(data._objects, centers, dimensions, radii, _core.Run())
 
     def _membership(self, data: UncertainData) -> Floats:
         return np.equal.outer(self._predict(data), range(len(self.clusters))).astype(np.float64)
@@ -89,8 +89,10 @@ def proclus(
     average = _checks.number("average_dimensions", average_dimensions, 1, data.shape[1])
     with running("proclus", random_state, n_threads, progress) as run:
         labels, centers, dimensions, radii = _core.proclus.fit(
-            data.mean, k, round(k * average), run
+            data._objects, k, round(k * average), run
         )
+    if periods := data._schema.periods:
+        centers = periods.within(centers)
     names = data.feature_names
     clusters = tuple(
         ProclusCluster(

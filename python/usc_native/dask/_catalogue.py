@@ -19,7 +19,7 @@ from .._data import UncertainData
 from .._data.row_errors import RowError
 from .._data.table import Table
 from .._data.unknown_errors import warn_of_unknown_errors
-from .._types import Ints
+from .._types import Floats, Ints
 from ._reader import Answer, Block, DaskFrame, Reader, Rows
 
 _ANSWERS_PER_TASK = 8
@@ -76,6 +76,8 @@ class Catalogue:
         self, frame: DaskFrame, reader: Reader, report: Callable[[int, int], object] | None
     ) -> None:
         self.reader = reader
+        # Those of the rows that `survey` returns.
+        self.sample_weights: Floats | None = None
         self._report = report
         self._passes_done, self._passes_planned = 0, 5
         # Dask merges files as it sees fit for each query, so the partitions are fixed once.
@@ -165,6 +167,8 @@ class Catalogue:
             self.reader = self.reader.with_assumptions_of(
                 rows.take(np.searchsorted(wanted, reference))
             )
-        sample, _ = self.reader.read(rows.take(np.searchsorted(wanted, sampled)))
+        rows = rows.take(np.searchsorted(wanted, sampled))
+        sample, _ = self.reader.read(rows)
+        self.sample_weights = self.reader.weights(rows)
         warn_of_unknown_errors(errors, "no error", sample.feature_names, correlations, stacklevel)
         return sample

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import fields
+from collections.abc import Hashable
+from dataclasses import fields, replace
 from functools import partial
 from typing import Unpack
 
@@ -18,6 +19,8 @@ from .._core.partitioned import Proposal, Survey
 from .._data import UncertainData
 from .._data.constructors import Columns
 from .._data.pairing import ErrorRule
+from .._data.pdfs import Discrete
+from .._data.table import Table
 from .._progress import progress_callback
 from .._run import running
 from .._types import Floats, Ints, Progress, RandomState
@@ -33,22 +36,37 @@ def _own_run(seed: int, block: Block) -> _core.Run:
     return _core.Run((seed + block.first_row) % 2**64, 1)
 
 
+def _weighted(data: UncertainData, weights: Floats | None) -> _core.data.Objects:
+    """A sum of distances is linear in each object's probability, so its weight multiplies that."""
+    if weights is None:
+        return data._objects
+    mass = data.probability * weights
+    pdfs = replace(data._pdfs, presence=mass)
+    return data._of(
+        replace(pdfs, weights=mass) if isinstance(pdfs, Discrete) else pdfs, data._schema
+    )._objects
+
+
 def _draw(
     rough: Proposal, known: Survey, seed: int, block: Block
 ) -> tuple[list[Rows], list[Floats]]:
-    objects, run = block.data._objects, _core.Run(seed, 1)
+    objects, run = _weighted(block.data, block.weights), _core.Run(seed, 1)
     rows, weights = _core.partitioned.draw_by_cost(objects, block.first_row, rough, known, run)
     return ([block.rows.take(rows)], [weights]) if len(rows) else ([], [])
 
 
 def _sums(proposal: Proposal, seed: int, block: Block) -> Floats:
-    return _core.partitioned.step_sums(block.data._objects, proposal, _own_run(seed, block))
+    objects = _weighted(block.data, block.weights)
+    return _core.partitioned.step_sums(objects, proposal, _own_run(seed, block))
 
 
-def _tally(proposal: Proposal, seed: int, block: Block) -> tuple[Ints, Floats, float, list[float]]:
-    run = _own_run(seed, block)
-    sizes, loads, cost, error = _core.partitioned.tally(block.data._objects, proposal, run)
-    return sizes, loads, cost, [] if error is None else [error]
+def _tally(
+    proposal: Proposal, seed: int, block: Block
+) -> tuple[Ints | Floats, int, Floats, float, list[float]]:
+    objects, run = _weighted(block.data, block.weights), _own_run(seed, block)
+    labels, loads, cost, error = _core.partitioned.tally(objects, proposal, run)
+    sizes = np.bincount(labels + 1, block.weights, len(loads) + 1)[1:]
+    return sizes, int(np.count_nonzero(labels < 0)), loads, cost, [] if error is None else [error]
 
 
 def _require_values(sample: UncertainData, population: int) -> None:
@@ -67,10 +85,13 @@ def _in_parts(
     k: int,
     starts: int,
     run: _core.Run,
-) -> tuple[CenterResult, Ints]:
-    """Makes the passes that the core's search asks for. The result has no labels, but sizes."""
+) -> tuple[CenterResult, Ints | Floats, int]:
+    """Makes the passes that the core's search asks for.
+
+    The result has no labels. It comes with its sizes, and the number of rows without a label.
+    """
     search = _core.partitioned.SearchInParts(
-        sample._objects,
+        _weighted(sample, catalogue.sample_weights),
         len(catalogue),
         _core.centers.Objective.__members__[objective],
         _core.centers.Metric.__members__[metric],
@@ -79,15 +100,21 @@ def _in_parts(
         run,
     )
     pieces, weights = catalogue.total(partial(_draw, search.proposal, search.survey, run.seed))
+    schema, own_weights = sample._schema, catalogue.sample_weights
     if pieces:
-        sample = catalogue.reader.read(pd.concat(pieces))[0]
+        rows = pd.concat(pieces)
+        sample, own_weights = catalogue.reader.read(rows)[0], catalogue.reader.weights(rows)
         _require_values(sample, len(catalogue))
-    search.search(sample._objects, np.concatenate(weights) if pieces else None, run)
+    search.search(_weighted(sample, own_weights), np.concatenate(weights) if pieces else None, run)
     while search.step(catalogue.total(partial(_sums, search.proposal, run.seed))):
         pass
-    sizes, loads, cost, errors = catalogue.total(partial(_tally, search.proposal, run.seed))
+    sizes, unlabelled, loads, cost, errors = catalogue.total(
+        partial(_tally, search.proposal, run.seed)
+    )
+    if own_weights is not None and not sizes.any():
+        raise ValueError("sample_weight is zero for all objects; some weight must be above zero")
     result = CenterResult(
-        centers=search.proposal.centers,
+        centers=arguments.within_periods(schema, search.proposal.centers),
         labels=np.empty(0, dtype=np.int64),
         loads=loads,
         cost=cost,
@@ -97,9 +124,9 @@ def _in_parts(
         metric=metric,
         assigned=True,
         solved_on_sample=search.solved_on_sample,
-        _schema=sample._schema,
+        _schema=schema,
     )
-    return result, sizes
+    return result, sizes, unlabelled
 
 
 def _fit(
@@ -108,6 +135,7 @@ def _fit(
     reader: Reader,
     k: int,
     metric: str,
+    sample_weight: Hashable | None,
     n_init: int | str,
     random_state: RandomState,
     n_threads: int | None,
@@ -116,6 +144,12 @@ def _fit(
     k = _checks.integer("k", k, 1, _MOST_CENTERS)
     metric = _checks.choice("metric", metric, arguments.METRICS)
     starts = arguments.starts(n_init)
+    if sample_weight is not None:
+        if not isinstance(sample_weight, str | int):
+            kind = type(sample_weight).__name__
+            raise TypeError(f"sample_weight must name a column of the frame, not be a {kind}")
+        Table(frame._meta).require(sample_weight, "sample_weight")
+        reader = replace(reader, weight=sample_weight)
     with (
         running(method, random_state, n_threads, False) as run,
         progress_callback(method, progress) as report,
@@ -126,7 +160,7 @@ def _fit(
         sample = catalogue.survey(size, run.seed, stacklevel=5, check=check)
         _require_values(sample, len(catalogue))
         if len(sample) < len(catalogue):
-            fit, sizes = _in_parts(
+            fit, sizes, unlabelled = _in_parts(
                 catalogue, sample, method.removeprefix("k_"), metric, k, starts, run
             )
         else:
@@ -136,18 +170,23 @@ def _fit(
                 k,
                 assigned=True,
                 metric=metric,
+                sample_weight=catalogue.sample_weights,
                 n_init=n_init,
                 random_state=run.seed,
                 n_threads=n_threads,
                 progress=False,
             )
-            sizes = fit.sizes
+            sizes, unlabelled = fit.sizes, fit._unlabelled()
         catalogue.finish()
     shared = {field.name: getattr(fit, field.name) for field in fields(fit)}
     del shared["labels"]
     shared |= {"_distances": None, "_weights": None}
     return DaskCenterResult(
-        **shared, n_objects=len(catalogue), _sizes=sizes, _reader=catalogue.reader
+        **shared,
+        n_objects=len(catalogue),
+        _sizes=sizes,
+        _n_unlabelled=unlabelled,
+        _reader=catalogue.reader,
     )
 
 
@@ -157,6 +196,7 @@ def k_means(
     values: Columns | None = None,
     errors: ErrorRule | None = None,
     *,
+    sample_weight: Hashable | None = None,
     n_init: int | str = "auto",
     random_state: RandomState = None,
     n_threads: int | None = None,
@@ -175,7 +215,18 @@ def k_means(
     5.0
     """
     reader = Reader.of(frame, values, errors, keywords)
-    return _fit("k_means", frame, reader, k, "euclidean", n_init, random_state, n_threads, progress)
+    return _fit(
+        "k_means",
+        frame,
+        reader,
+        k,
+        "euclidean",
+        sample_weight,
+        n_init,
+        random_state,
+        n_threads,
+        progress,
+    )
 
 
 def k_median(
@@ -185,6 +236,7 @@ def k_median(
     errors: ErrorRule | None = None,
     *,
     metric: str = "euclidean",
+    sample_weight: Hashable | None = None,
     n_init: int | str = "auto",
     random_state: RandomState = None,
     n_threads: int | None = None,
@@ -204,6 +256,10 @@ def k_median(
         Up to 10,000.
     values, errors, correlations, confidence, lower, upper, probability, ids, missing
         As for `UncertainData.from_frame`. With none of them, every column holds exact values.
+    periods : optional
+        As for `UncertainData.with_period`.
+    sample_weight : name, optional
+        The column that says how many objects each row stands for.
     metric, n_init, random_state
         As for `usc_native.k_median`.
     n_threads : int, optional
@@ -216,4 +272,15 @@ def k_median(
     DaskCenterResult
     """
     reader = Reader.of(frame, values, errors, keywords)
-    return _fit("k_median", frame, reader, k, metric, n_init, random_state, n_threads, progress)
+    return _fit(
+        "k_median",
+        frame,
+        reader,
+        k,
+        metric,
+        sample_weight,
+        n_init,
+        random_state,
+        n_threads,
+        progress,
+    )

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias, TypedDict, TypeVar
 
 import dask.dataframe as dd
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._data import UncertainData
 from .._data.assumptions import Assumptions
@@ -15,9 +16,11 @@ from .._data.constructors import Columns
 from .._data.pairing import ColumnRule, CorrelationRule
 from .._data.pdfs import Continuous
 from .._data.row_errors import RowError
-from .._data.schema import Moments
-from .._data.table import Table, as_sentinels
+from .._data.schema import Moments, Schema
+from .._data.table import Table, as_sentinels, refuse_cell
 from .._data.wide_frame import Gaps, Layout
+from .._data.wrapping import asked_periods
+from .._types import Floats
 
 # Neither Dask's frames nor pandas's have types that can be checked.
 DaskFrame: TypeAlias = Any
@@ -29,7 +32,7 @@ _CELLS_PER_BLOCK = 1 << 20
 
 
 class Keywords(TypedDict, total=False):
-    """The keywords of `UncertainData.from_frame`."""
+    """The keywords of `UncertainData.from_frame`, and the `periods` of `with_period`."""
 
     correlations: CorrelationRule | None
     confidence: float | None
@@ -41,6 +44,7 @@ class Keywords(TypedDict, total=False):
     probability: Hashable | None
     ids: Columns | None
     missing: float | Iterable[float]
+    periods: ArrayLike | Mapping[str, float] | None
 
 
 class Block(NamedTuple):
@@ -50,6 +54,7 @@ class Block(NamedTuple):
     data: UncertainData
     gaps: Gaps
     first_row: int
+    weights: Floats | None
 
 
 def is_dask_frame(frame: object) -> bool:
@@ -73,6 +78,9 @@ class Reader:
     # Those of the whole or the fitted data. Until they are known, each block goes by its own.
     assumptions: Assumptions | None = None
     standardized: Moments | None = None
+    periods: tuple[float | None, ...] | None = None
+    # The column of sample weights.
+    weight: Hashable | None = None
 
     @classmethod
     def of(cls, frame: DaskFrame, values: object, errors: object, keywords: Keywords) -> Reader:
@@ -82,12 +90,16 @@ class Reader:
             raise TypeError(f"usc_native.dask has no keyword {name!r}")
         pairing: dict[str, Any] = dict(keywords)
         missing = tuple(as_sentinels(pairing.pop("missing", ())))
+        periods = pairing.pop("periods", None)
         if values is None:
             if errors is not None or any(x is not None for x in pairing.values()):
                 raise TypeError("values must name the columns to cluster on, if others have a role")
             values = list(frame.columns)
         layout = Layout.of(Table(frame._meta), values, errors, **pairing)
-        return cls(layout, missing)
+        if periods is not None:
+            schema = Schema.of_table(Table(frame._meta), layout.values)
+            periods = tuple(x or None for x in asked_periods(schema, periods).tolist())
+        return cls(layout, missing, periods=periods)
 
     @property
     def columns(self) -> list[Hashable]:
@@ -97,7 +109,7 @@ class Reader:
         sources += [limit.source for p in layout.pairings for limit in p.limits]
         sources += layout.correlated.values()
         named = [x for x in sources if not isinstance(x, float)]
-        names = [*layout.values, *named, layout.probability, *(layout.ids or ())]
+        names = [*layout.values, *named, layout.probability, self.weight, *(layout.ids or ())]
         return [name for name in dict.fromkeys(names) if name is not None]
 
     @property
@@ -108,7 +120,7 @@ class Reader:
 
     def for_labels(self, ids: list[Hashable] | None = None) -> Reader:
         """Whether an object is present does not bear on its label."""
-        return replace(self, layout=replace(self.layout, probability=None, ids=ids))
+        return replace(self, layout=replace(self.layout, probability=None, ids=ids), weight=None)
 
     def narrowed(self, frame: DaskFrame) -> DaskFrame:
         """The frame without the other columns, which Dask then need not load."""
@@ -137,7 +149,19 @@ class Reader:
             # These errors are final.
             pdfs = replace(pdfs, assumed=None)
         data = UncertainData._of(pdfs, replace(schema, index=None))
+        if self.periods:
+            data = data.with_period(self.periods)  # type: ignore[arg-type]
         return data._standardized(self.standardized) if self.standardized else data, gaps
+
+    def weights(self, rows: Rows) -> Floats | None:
+        """How many objects each row stands for."""
+        if self.weight is None:
+            return None
+        cells = Table(rows, self.missing).numbers(self.weight, "sample_weight")
+        bad = ~(np.isfinite(cells) & (cells >= 0))
+        rule = "holds sample_weight and must be finite, and zero or more"
+        refuse_cell(self.weight, cells, bad, rule, "correct it or drop the row")
+        return cells.astype(np.float64, copy=False)
 
     def apply(
         self, work: Callable[[Block], Answer], partition: Rows, first_row: int | None = None
@@ -148,7 +172,9 @@ class Reader:
         for start in range(0, len(partition), step):
             rows = partition.iloc[start : start + step]
             try:
-                yield work(Block(rows, *self.read(rows), (first_row or 0) + start))
+                yield work(
+                    Block(rows, *self.read(rows), (first_row or 0) + start, self.weights(rows))
+                )
             except RowError as error:
                 row = start + error.row
                 place = "the row" if first_row is None else f"row {first_row + row:,}"

@@ -10,7 +10,7 @@ from .._data.table import Table, is_table
 from .._mixture.gaussian import GaussianMixtureResult
 from .._subspace.mixture import MixtureCluster, MixtureResult
 from .._text import counted
-from .._types import Ints
+from .._types import Floats, Ints
 from . import _labelling
 from ._reader import DaskFrame, Reader, is_dask_frame
 
@@ -138,16 +138,20 @@ class DaskCenterResult(CenterResult):
 
     labels: ClassVar[Any] = _NotHeld("predict")  # type: ignore[misc]
     n_objects: int
-    _sizes: Ints
+    _sizes: Ints | Floats
+    _n_unlabelled: int
     _reader: Reader
 
     @property
-    def sizes(self) -> Ints:
-        """How many rows have each label."""
+    def sizes(self) -> Ints | Floats:
+        """How many rows have each label; with `sample_weight`, the sum of their weights."""
         return self._sizes
 
     def _count(self) -> int:
         return self.n_objects
+
+    def _unlabelled(self) -> int:
+        return self._n_unlabelled
 
     def predict(self, data: Any, *, n_threads: int | None = None) -> Any:
         """The center at which each row's expected cost is least; lazily for a Dask frame."""

@@ -49,7 +49,11 @@ class Clusterer(ClusterMixin, Estimator):  # type: ignore[misc]
 
     def fit(self, X: DataLike, y: object = None) -> Self:
         """Cluster `X`. `y` is ignored."""
-        self.result_ = self._cluster(self._validated(X, reset=True), **self.get_params(deep=False))
+        return self._fit_labels(X)
+
+    def _fit_labels(self, X: DataLike, **per_object: object) -> Self:
+        data = self._validated(X, reset=True)
+        self.result_ = self._cluster(data, **self.get_params(deep=False), **per_object)
         self.labels_ = self.result_.labels.copy()
         return self
 

@@ -24,9 +24,7 @@ class _CenterClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Predic
         return self._solve(data, k, **parameters)
 
     def _fit(self, X: DataLike, **per_object: ArrayLike | None) -> Self:
-        data = self._validated(X, reset=True)
-        self.result_ = self._cluster(data, **self.get_params(deep=False), **per_object)
-        self.labels_ = self.result_.labels.copy()
+        self._fit_labels(X, **per_object)
         self.cluster_centers_ = self.result_.centers.copy()
         self.cost_, self.lower_bound_ = self.result_.cost, self.result_.lower_bound
         return self

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._data import DataLike
 from .._fdbscan import fdbscan
@@ -34,8 +35,8 @@ class FDBSCAN(Clusterer):
 
     _cluster = staticmethod(fdbscan)
 
-    def fit(self, X: DataLike, y: object = None) -> Self:
+    def fit(self, X: DataLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster `X`, and set ``core_sample_indices_`` too."""
-        super().fit(X)
+        self._fit_labels(X, sample_weight=sample_weight)
         self.core_sample_indices_ = np.flatnonzero(self.result_.core)
         return self

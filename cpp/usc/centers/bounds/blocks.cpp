@@ -52,7 +52,8 @@ double sum_over_blocks(const Cloud& cloud, const std::vector<size_t>& order, siz
 double semidefinite_by_blocks(const SumProblem& problem, const Choice& choice, double budget,
                               Run& run) {
     const size_t k = problem.k;
-    if (k == 1 || k > most_semidefinite_centers || problem.cloud.grouped()) return 0;
+    if (k == 1 || k > most_semidefinite_centers || problem.cloud.grouped() || problem.cloud.wraps())
+        return 0;
     const std::vector<size_t> order = dealing_order(problem, choice, run);
     if (order.empty()) return 0;
     // Smaller blocks are worth their loss if that leaves enough steps for all of them.
@@ -72,6 +73,7 @@ double semidefinite_by_blocks(const SumProblem& problem, const Choice& choice, d
 double bound_through_atoms(const SumProblem& problem, const Choice& choice, double budget,
                            Run& run) {
     const Cloud& cloud = problem.cloud;
+    // These hold on a torus too: unrolled around its center, each cluster costs what it did.
     const double factor =
         cloud.metric() == Metric::euclidean && !problem.squarings ? 1.4142135623730956 : 2.0;
     const std::vector<size_t> order = dealing_order(problem, choice, run);

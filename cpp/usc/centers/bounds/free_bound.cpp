@@ -89,6 +89,8 @@ class Neighbourhood {
                 // parallel.
                 if (sphere && (distance + radius > 1.5 || !cloud_.complete(atom))) {
                     rise += weight * radius;
+                } else if (cloud_.wraps() && faces(atom, box, middle)) {
+                    rise += weight * radius * (squarings_ ? 2 * distance : 1.0);
                 } else if (distance > 0)
                     cloud_.add_gradient(atom, middle, distance,
                                         squarings_ ? 2 * distance * weight : weight, slope.data());
@@ -98,6 +100,16 @@ class Neighbourhood {
         for (size_t j = 0; j < slope.size(); ++j)
             rise += std::abs(slope[j]) * (box.high[j] - box.low[j]) / 2;
         return rise;
+    }
+
+    // Whether the box holds a place half a turn from the atom, where distance has a ridge.
+    bool faces(size_t atom, const Box& box, const double* middle) const {
+        for (size_t j = 0; j < cloud_.dimensions(); ++j) {
+            const double period = cloud_.period(j),
+                         gap = shorter_way(cloud_.at(atom, j) - middle[j], period);
+            if (period > 0 && 2 * std::abs(gap) + box.high[j] - box.low[j] >= period) return true;
+        }
+        return false;
     }
 
     Cloud cloud_;
@@ -272,7 +284,7 @@ Bound bound_by_boxes(const SumProblem& problem, Choice& choice, Goal goal, doubl
 
 double spectral_bound(const Cloud& cloud, size_t k, Run& run) {
     const size_t d = cloud.dimensions();
-    if (k > d || d > 128 || cloud.atoms() * d * d > 2e9) return 0;
+    if (cloud.wraps() || k > d || d > 128 || cloud.atoms() * d * d > 2e9) return 0;
     Matrix mean = atom_sites(cloud, {0}).places, scatter(d, d);
     for (size_t step = 0; step < 2; ++step)
         settle(cloud, mean, Labels(cloud.objects(), 0), 1, 1, run);

@@ -40,7 +40,7 @@ double bound_by_moments(const SumProblem& problem, const Choice& choice, Goal go
                       cloud.distance(atom, place.data());
         }
     }
-    if (cloud.metric() == Metric::haversine) return spread * (1 - 1e-9);
+    if (cloud.metric() == Metric::haversine || cloud.wraps()) return spread * (1 - 1e-9);
     const Cloud means(cloud.geometry(), object_means(cloud, run).view(),
                       cloud.client_masses().data());
     Choice start{choice.centers, assign(means, choice.centers.places, {}, run).total};
@@ -131,7 +131,7 @@ double bound_by_columns(const SumProblem& problem, double budget, Run& run) {
             if (weights[atom] > 0 && !std::isnan(cloud.at(atom, j)))
                 values.push_back(cloud.at(atom, j)), masses.push_back(weights[atom]);
         }
-        if (values.empty()) continue;
+        if (values.empty() || cloud.period(j) > 0) continue;
         const Cloud line({Metric::manhattan}, {values.data(), values.size(), 1}, masses.data());
         Choice unused{Sites::anywhere(Matrix(problem.k, 1))};
         const auto least = solve_on_line({line, nullptr, problem.k, problem.squarings}, unused,
@@ -185,9 +185,10 @@ Bound bound_sums(const SumProblem& problem, Choice& choice, Goal goal, Run& run)
     } else if (open() && !cloud.holes()) {
         bound.raise(bound_by_snapping(problem, choice, goal, run));
         if (bound.value < choice.cost / 2) {
-            const auto by_blocks = problem.squarings && problem.k <= most_semidefinite_centers
-                                       ? semidefinite_by_blocks
-                                       : bound_through_atoms;
+            const auto by_blocks =
+                problem.squarings && !cloud.wraps() && problem.k <= most_semidefinite_centers
+                    ? semidefinite_by_blocks
+                    : bound_through_atoms;
             bound.raise(by_blocks(relaxed, free, blocks_factor * budget_for(goal), run));
         }
     }

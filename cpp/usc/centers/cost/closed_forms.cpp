@@ -1,6 +1,7 @@
 #include "usc/centers/cost/closed_forms.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 
 #include "usc/support/linear_algebra.hpp"
@@ -13,6 +14,11 @@ namespace {
 constexpr double root_pi = 1.7724538509055160, root_two = 1.4142135623730951;
 // Correlated Gaussians need an eigensystem each: beyond this many steps in all, sampling is used.
 constexpr double most_eigen_work = 1e8;
+
+// A normal pdf has 1e-19 of its mass beyond this many standard deviations.
+constexpr double normal_reach = 9;
+// An error of this many periods covers the circle as evenly as any larger one.
+constexpr double most_turns = 64;
 
 // E max(scale * z - gap, 0) for gap >= 0, where z is standard normal or uniform on [-1, 1].
 double overshoot(double scale, double gap, bool uniform) {
@@ -32,6 +38,35 @@ double manhattan(const Objects& objects, size_t i, const double* center) {
         sum += gap >= 0 ? to_mean + 2 * overshoot(pdfs.above(i, j), gap, pdfs.uniform[j])
                         : 2 * overshoot(pdfs.below(i, j), -gap, pdfs.uniform[j]) - to_mean;
     }
+    return sum;
+}
+
+// Writes the center, moved by whole periods to be nearest to the object. Says whether it is then
+// nearest to all of the pdf.
+bool unroll(const Objects& objects, size_t i, const double* center, double* out) {
+    const Densities& pdfs = objects.densities;
+    std::copy_n(center, objects.dimensions(), out);
+    for (size_t j = 0; j < objects.dimensions(); ++j) {
+        const double period = objects.period(j), location = pdfs.location(i, j);
+        if (period == 0 || std::isnan(location)) continue;
+        const double gap = shorter_way(center[j] - location, period),
+                     reach = pdfs.uniform[j] ? 1 : normal_reach;
+        if (std::abs(gap) + reach * std::max(pdfs.below(i, j), pdfs.above(i, j)) > period / 2)
+            return false;
+        out[j] = location + gap;
+    }
+    return true;
+}
+
+// What one side of a pdf adds to the expected square of the shorter way from a center. The location
+// is `gap` beyond that center, towards this side. Past each odd number of half turns, the square
+// falls short of the straight one by a further 2 * period * (the distance past that place).
+double half_square(double gap, double scale, bool uniform, double period) {
+    scale = std::min(scale, most_turns * period);
+    double sum =
+        gap * gap / 2 + 2 * gap * overshoot(scale, 0, uniform) + scale * scale / (uniform ? 6 : 2);
+    for (double turn = period / 2 - gap; turn < normal_reach * scale; turn += period)
+        sum -= 2 * period * overshoot(scale, turn, uniform);
     return sum;
 }
 
@@ -147,14 +182,37 @@ std::vector<double> exact_distances(const Objects& objects, Metric metric, Matri
     if (!gaussian && (metric != Metric::manhattan || !objects.densities.plain())) return {};
     const size_t block = block_size(16 * d + eigen_work);
     auto distances = large_vector<std::vector<double>>(n);
+    const bool wraps = objects.periods != nullptr;
+    std::atomic<bool> exact{true};
     parallel_blocks(run, n, block, [&](size_t begin, size_t end, size_t) {
         GaussianDistance euclidean(objects);
+        std::vector<double> unrolled(wraps ? d : 0);
         for (size_t i = begin; i < end; ++i) {
             const double* center = centers.row(static_cast<size_t>(labels[i]));
+            if (wraps) {
+                if (!exact || !unroll(objects, i, center, unrolled.data()))
+                    return exact.store(false);
+                center = unrolled.data();
+            }
             distances[i] = gaussian ? euclidean(i, center) : manhattan(objects, i, center);
         }
     });
+    if (!exact) distances.clear();
     return distances;
+}
+
+double mean_square_on_torus(const Objects& objects, size_t i, const double* center) {
+    const Densities& pdfs = objects.densities;
+    double sum = 0;
+    for (size_t j = 0; j < objects.dimensions(); ++j) {
+        const double period = objects.period(j), to_mean = objects.mean(i, j) - center[j];
+        if (std::isnan(to_mean)) continue;
+        const double gap = shorter_way(pdfs.location(i, j) - center[j], period);
+        sum += period > 0 ? half_square(gap, pdfs.above(i, j), pdfs.uniform[j], period) +
+                                half_square(-gap, pdfs.below(i, j), pdfs.uniform[j], period)
+                          : to_mean * to_mean + objects.std(i, j) * objects.std(i, j);
+    }
+    return sum;
 }
 
 double sum_by_mass(const Objects& objects, const std::vector<double>& values, Run& run) {
@@ -164,8 +222,9 @@ double sum_by_mass(const Objects& objects, const std::vector<double>& values, Ru
 }
 
 bool has_fourth_powers(const Objects& objects, const Space& space) {
-    return space.metric() == Metric::euclidean && !space.geometry().wide && !objects.discrete() &&
-           objects.densities.symmetric() && objects.densities.plain() && !objects.densities.factors;
+    return space.metric() == Metric::euclidean && !space.geometry().wide && !objects.periods &&
+           !objects.discrete() && objects.densities.symmetric() && objects.densities.plain() &&
+           !objects.densities.factors;
 }
 
 void fourth_powers(const Objects& objects, size_t i, const Space& space, const Matrix& centers,
@@ -214,6 +273,8 @@ void label_clear_cases(const Objects& objects, size_t begin, size_t end, const S
             nearest[i] = std::min(nearest[i], distances[i]);
         }
     }
+    // Without convexity, an object may also be nearer to another center than its mean is.
+    if (means.wraps()) margin += 1;
     const bool manhattan = space.metric() == Metric::manhattan;
     const double per_unit = space.embed_cost(1, 0);
     for (size_t i = 0; i < count; ++i) {

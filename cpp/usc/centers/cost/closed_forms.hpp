@@ -7,10 +7,14 @@
 namespace usc::centers {
 
 /// Each continuous object's expected distance from its labelled center. There is a formula for
-/// Manhattan distance, and for Euclidean distance from Gaussians; otherwise the result is empty.
+/// Manhattan distance, and for Euclidean distance from Gaussians; otherwise the result is empty,
+/// as it is if a pdf reaches half a turn from its center.
 /// Everything is in the user's units.
 std::vector<double> exact_distances(const Objects& objects, Metric metric, MatrixView centers,
                                     const std::int64_t* labels, Run& run);
+
+/// A continuous object's expected squared Euclidean distance from a center, where columns wrap.
+double mean_square_on_torus(const Objects& objects, size_t object, const double* center);
 
 /// The sum over objects of mass times a value.
 double sum_by_mass(const Objects& objects, const std::vector<double>& values, Run& run);

@@ -142,7 +142,8 @@ void DistanceSums::copy_center(size_t c, const DistanceSums& other) {
 DistanceSums accumulate(const Cloud& cloud, const Matrix& centers, const Labels& labels,
                         unsigned squarings, Run& run) {
     decltype(&accumulate) sum = sum_terms<add_any>;
-    if (cloud.metric() == Metric::euclidean && !cloud.geometry().wide && !cloud.limited()) {
+    if (cloud.metric() == Metric::euclidean && !cloud.wide() && !cloud.wraps() &&
+        !cloud.limited()) {
         // In the plane the loops over columns cost more than their bodies, unless their length is
         // known.
         const bool plane = cloud.dimensions() == 2;

@@ -31,6 +31,15 @@ double assigned_means_cost(const Objects& objects, MatrixView centers, const std
            parallel_sum(run, means.rows, block_size(means.columns), cost_of);
 }
 
+double assigned_torus_cost(const Objects& objects, MatrixView centers, const std::int64_t* labels,
+                           Run& run) {
+    return parallel_sum(run, objects.size(), block_size(4 * centers.columns), [&](size_t i) {
+        const double* center = centers.row(static_cast<size_t>(labels[i]));
+        return objects.mass(i) > 0 ? objects.mass(i) * mean_square_on_torus(objects, i, center)
+                                   : 0.0;
+    });
+}
+
 // The cost on `source.cloud(labels, draws, seed)`, which is never held as a whole.
 double streamed_cost(const Discretizer& source, const Space& space, const Matrix& centers,
                      const std::int64_t* labels, Objective objective, size_t draws,
@@ -131,9 +140,11 @@ Cost expected_cost(const Objects& objects, Metric metric, MatrixView centers,
         std::replace(chosen.begin(), chosen.end(), -1, 0);
     }
     if (!chosen.empty()) labels = chosen.data();
-    if (labels && objective == Objective::means && metric == Metric::euclidean &&
-        !has_uneven_holes(objects, run))
-        return {assigned_means_cost(objects, centers, labels, run), {}};
+    if (labels && objective == Objective::means && metric == Metric::euclidean) {
+        if (means_suffice(objects, run))
+            return {assigned_means_cost(objects, centers, labels, run), {}};
+        if (!objects.discrete()) return {assigned_torus_cost(objects, centers, labels, run), {}};
+    }
     if (labels && objective == Objective::median && !objects.discrete()) {
         const auto distances = exact_distances(objects, metric, centers, labels, run);
         if (!distances.empty()) return {sum_by_mass(objects, distances, run), {}};

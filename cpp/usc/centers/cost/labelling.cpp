@@ -22,19 +22,25 @@ Shape label_shape(const Objects& objects, Objective objective) {
                : Shape{squarings_of(objective), 0, 1, true};
 }
 
-Labels fourth_power_labels(const Objects& objects, const Space& space, const Matrix& centers,
-                           Run& run) {
+// The center with the least of the values that `measure(object, scratch, values)` writes.
+template <class Measure>
+Labels labels_by(const Objects& objects, MatrixView centers, Run& run, Measure measure) {
     auto labels = large_vector<Labels>(objects.size());
-    parallel_blocks(run, objects.size(), block_size(centers.values.size()),
+    parallel_blocks(run, objects.size(), block_size(centers.rows * centers.columns),
                     [&](size_t begin, size_t end, size_t) {
                         std::vector<double> scratch, powers(centers.rows);
                         for (size_t i = begin; i < end; ++i) {
-                            fourth_powers(objects, i, space, centers, scratch, powers.data());
+                            measure(i, scratch, powers.data());
                             labels[i] =
                                 std::min_element(powers.begin(), powers.end()) - powers.begin();
                         }
                     });
     return labels;
+}
+
+void mean_squares_on_torus(const Objects& objects, size_t i, MatrixView centers, double* out) {
+    for (size_t c = 0; c < centers.rows; ++c)
+        out[c] = mean_square_on_torus(objects, i, centers.row(c));
 }
 
 // The root of the squared distance of each mean plus its variance.
@@ -59,13 +65,22 @@ void root_mean_squares(const Objects& objects, size_t begin, size_t end, const S
 Labels best_centers(const Objects& objects, Metric metric, MatrixView centers, Objective objective,
                     Run& run) {
     const bool uneven = has_uneven_holes(objects, run);
-    if (objective == Objective::means && metric == Metric::euclidean && !uneven)
-        return nearest_means(objects.mean, copy_of(centers), run);
+    if (objective == Objective::means && metric == Metric::euclidean && !uneven) {
+        if (!objects.periods) return nearest_means(objects.mean, copy_of(centers), run);
+        if (!objects.discrete()) {
+            return labels_by(objects, centers, run, [&](size_t i, auto&, double* out) {
+                mean_squares_on_torus(objects, i, centers, out);
+            });
+        }
+    }
     const Space space(metric, objects, centers, 0, run);
     const Discretizer source(objects, space);
     const Matrix embedded = space.embed_centers(centers);
-    if (objective == Objective::center && has_fourth_powers(objects, space))
-        return fourth_power_labels(objects, space, embedded, run);
+    if (objective == Objective::center && has_fourth_powers(objects, space)) {
+        return labels_by(objects, centers, run, [&](size_t i, auto& scratch, double* out) {
+            fourth_powers(objects, i, space, embedded, scratch, out);
+        });
+    }
     const size_t n = objects.size();
     const Shape shape = label_shape(objects, objective);
     auto labels = large_vector<Labels>(n);
@@ -115,7 +130,14 @@ Matrix distances_to_centers(const Objects& objects, Metric metric, MatrixView ce
     Matrix out = large_matrix(objects.size(), centers.rows);
     const size_t block = padded(block_size(atoms_each(objects) * embedded.values.size()));
     parallel_blocks(run, objects.size(), block, [&](size_t begin, size_t end, size_t) {
-        if (squarings == 1 && metric == Metric::euclidean && !objects.discrete()) {
+        const bool by_moments =
+            squarings == 1 && metric == Metric::euclidean && !objects.discrete();
+        if (by_moments && objects.periods) {
+            for (size_t i = begin; i < end; ++i)
+                mean_squares_on_torus(objects, i, centers, out.row(i));
+            std::transform(out.row(begin), out.row(end), out.row(begin),
+                           [&](double square) { return space.embed_cost(std::sqrt(square), 0); });
+        } else if (by_moments) {
             root_mean_squares(objects, begin, end, space, embedded, out);
         } else if (squarings == 2 && has_fourth_powers(objects, space)) {
             std::vector<double> scratch;

@@ -18,6 +18,7 @@ double demand_of(const Objects& objects, const double* demands, size_t i) {
 
 // The root of the squared distance of the mean plus the variance.
 double root_mean_square(const Objects& objects, size_t i, const double* center) {
+    if (objects.periods) return std::sqrt(mean_square_on_torus(objects, i, center));
     const double *mean = objects.mean.row(i),
                  *spread = objects.precise() ? nullptr : objects.std.row(i);
     const size_t d = objects.dimensions();
@@ -107,7 +108,7 @@ Service measure_service(const Objects& objects, Metric metric, MatrixView center
     Service service{std::move(known), {}};
     const bool unknown = service.distances.empty();
     if (unknown && one_center_each && metric == Metric::euclidean &&
-        (squared || objects.precise()) && !has_uneven_holes(objects, run)) {
+        (squared || objects.precise()) && (!objects.discrete() || means_suffice(objects, run))) {
         service.distances = large_vector<std::vector<double>>(objects.size());
         parallel_items(run, objects.size(), objects.dimensions(), [&](size_t i) {
             if (labels[i] >= 0)

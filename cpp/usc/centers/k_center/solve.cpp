@@ -3,7 +3,6 @@
 #include "usc/centers/bounds/max_bound.hpp"
 #include "usc/centers/instance.hpp"
 #include "usc/centers/k_center/objective.hpp"
-#include "usc/centers/k_means/restarts.hpp"
 #include "usc/centers/solvers/reachability.hpp"
 
 namespace usc::centers {
@@ -11,21 +10,19 @@ namespace {
 
 // Where errors swamp the clusters, or probabilities are tiny, k-means centers are about the best
 // for k-center too. Returns those of `k_means` if the cloud cannot rule them out.
-std::optional<Choice> rival_means(const Objects& objects, const Instance& instance,
-                                  const Request& request, double cost, Run& whole) {
+std::optional<Choice> rival_means(const Instance& instance, const Request& request, double cost,
+                                  Run& whole) {
     Run run = step_of(whole);
 
     MaxObjective objective(instance.cloud(), 0, run);
-    const auto close = [&](const MeansFit& fit) -> std::optional<Choice> {
-        Choice choice =
-            objective.evaluate(Sites::anywhere(instance.space().embed_centers(fit.centers.view())));
+    const auto close = [&](const Request& asked) -> std::optional<Choice> {
+        Choice choice = objective.evaluate(Sites::anywhere(instance.centers_of_means(asked, run)));
         if (choice.cost > (instance.sampled() ? 1.1 : 1.03) * cost) return std::nullopt;
         return choice;
     };
     Request once = request, usual = request;
     once.effort = {1}, usual.effort = {};
-    if (!close(best_means(objects.mean, objects.presence, once, run))) return std::nullopt;
-    return close(best_means(objects.mean, objects.presence, usual, run));
+    return close(once) ? close(usual) : std::nullopt;
 }
 
 // k centers that every client can reach, or none if the search itself must find such.
@@ -90,7 +87,7 @@ Fit k_center(const Objects& objects, const Request& request, Run& run) {
         best = search(instance, problem, request, run);
         if (!problem.candidates && !instance.constrained() && request.metric == Metric::euclidean &&
             best.cost > 0)
-            rival = rival_means(objects, instance, request, best.cost, run);
+            rival = rival_means(instance, request, best.cost, run);
     }
     if (problem.cloud.limited()) {
         auto clients = left_out(out_of_reach(problem.cloud, best.centers.places),

@@ -123,7 +123,8 @@ std::optional<double> solve_on_line(const SumProblem& problem, Choice& choice, d
                                     Run& run) {
     const Cloud& cloud = problem.cloud;
     const auto cells = static_cast<double>(cloud.atoms() * problem.k);
-    if (cloud.dimensions() > 1 || cloud.grouped() || cells > 2e7 || cells * 3000 > budget)
+    if (cloud.dimensions() > 1 || cloud.wraps() || cloud.grouped() || cells > 2e7 ||
+        cells * 3000 > budget)
         return std::nullopt;
     const Line line(cloud, problem.squarings);
     const size_t n = line.size(), k = std::min(problem.k, n);
@@ -144,7 +145,7 @@ std::optional<double> solve_on_line(const SumProblem& problem, Choice& choice, d
 std::optional<double> solve_by_subsets(const SumProblem& problem, Choice& choice, double budget,
                                        Run& run) {
     const Cloud& cloud = problem.cloud;
-    if (cloud.metric() == Metric::haversine) return std::nullopt;
+    if (cloud.metric() == Metric::haversine || cloud.wraps()) return std::nullopt;
     if (problem.k == 1) {
         const Choice best = one_center(cloud, problem.squarings, run);
         adopt(problem, choice, best.centers, run);

@@ -36,17 +36,16 @@ Solution solve_plainly(const SumProblem& problem, Effort effort, std::optional<G
     return best;
 }
 
-Choice free_means(const Objects& objects, const Instance& instance, const Request& request,
-                  Run& run) {
+Choice free_means(const Instance& instance, const Request& request, Run& run) {
     const Cloud& cloud = instance.cloud();
     if (!cloud.grouped()) {
         MeansFit fit = best_means(cloud.places(run).view(), cloud.weights().data(), request, run);
         return {Sites::anywhere(std::move(fit.centers)), fit.cost};
     }
     // Uneven holes give each column of a mean its own weight, which only the atoms know.
-    Matrix start = best_means(objects.mean, objects.presence, request, run).centers;
+    Matrix start = instance.centers_of_means(request, run);
     repeat_rows(start, instance.k());
-    return alternate(cloud, instance.space().embed_centers(start.view()), 1, 1e-6, 100, run);
+    return alternate(cloud, std::move(start), 1, 1e-6, 100, run);
 }
 
 // Free centers can do whatever centers at the locations can, so the search among those is one more
@@ -60,6 +59,16 @@ void try_locations(const Instance& instance, const SumProblem& problem, Effort e
     Choice start =
         solve_plainly(listed, {0, std::min(effort.factor, 1.0)}, std::nullopt, run).choice;
     best.improve(refine_centers(problem, std::move(start.centers.places), run));
+}
+
+// The engine for k-means knows only straight lines, so it gives one start, with each circle cut at
+// its emptiest place. The general search gives another, which no cut has a say in.
+Choice means_on_torus(const Instance& instance, const SumProblem& problem, const Request& request,
+                      Run& run) {
+    Choice best = refine_centers(problem, free_means(instance, request, run).centers.places, run);
+    best.improve(solve_plainly(problem, request.effort, std::nullopt, run).choice);
+    if (instance.tries_locations()) try_locations(instance, problem, request.effort, best, run);
+    return best;
 }
 
 }  // namespace
@@ -79,7 +88,8 @@ Fit solve_sums(const Objects& objects, const Request& request, Objective objecti
         best.choice = {*all, assign(problem.cloud, all->places, problem.shape(), run).total};
         if (goal) best.bound = Bound{best.choice.cost * (1 - 1e-12)};
     } else if (objective == Objective::means && !problem.candidates) {
-        best.choice = free_means(objects, instance, request, run);
+        best.choice = problem.cloud.wraps() ? means_on_torus(instance, problem, request, run)
+                                            : free_means(instance, request, run);
         if (goal) best.bound = bound_sums(problem, best.choice, *goal, run);
     } else {
         best = solve_plainly(problem, request.effort, goal, run);

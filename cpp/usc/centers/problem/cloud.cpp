@@ -43,6 +43,7 @@ Cloud::Cloud(Geometry geometry, size_t dimensions, std::vector<size_t> offsets, 
     : metric_(geometry.metric),
       holes_(geometry.holes),
       wide_(geometry.wide),
+      periods_(std::move(geometry.periods)),
       dimensions_(dimensions),
       assigned_(assigned),
       offsets_(std::move(offsets)),
@@ -98,6 +99,7 @@ Box Cloud::bounds() const {
     }
     for (size_t j = 0; j < dimensions_; ++j) {
         if (box.low[j] > box.high[j]) box.low[j] = box.high[j] = 0;
+        if (period(j) > 0) box.low[j] = -period(j) / 2, box.high[j] = period(j) / 2;
     }
     if (metric_ != Metric::haversine) return box;
     // Within a hemisphere, best centers are weighted means of atoms, stretched to unit length.
@@ -148,7 +150,7 @@ std::optional<Cloud> Cloud::complete_atoms() const {
         if (kept.size() > offsets.back()) offsets.push_back(kept.size());
     }
     if (kept.empty()) return std::nullopt;
-    Cloud part({metric_, false, wide_}, dimensions_, std::move(offsets), assigned_);
+    Cloud part(geometry().without_holes(), dimensions_, std::move(offsets), assigned_);
     std::vector<double> place(dimensions_);
     for (size_t slot = 0; slot < kept.size(); ++slot) {
         get(kept[slot], place.data());

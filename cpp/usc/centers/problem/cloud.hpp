@@ -7,6 +7,7 @@
 
 #include "usc/centers/problem/missing.hpp"
 #include "usc/centers/problem/space.hpp"
+#include "usc/data/circles.hpp"
 #include "usc/simd/dispatch.hpp"
 #include "usc/simd/sites.hpp"
 #include "usc/support/aligned.hpp"
@@ -41,9 +42,17 @@ class Cloud {
     /// An object at each row.
     Cloud(Geometry geometry, MatrixView places, const double* weights);
 
-    Geometry geometry() const { return {metric_, holes_, wide_}; }
+    Geometry geometry() const { return {metric_, holes_, wide_, periods_}; }
     Metric metric() const { return metric_; }
     bool holes() const { return holes_; }
+    bool wide() const { return wide_; }
+    /// Whether some distance may go round a circle.
+    bool wraps() const { return !periods_.empty(); }
+    double period(size_t j) const { return wraps() ? periods_[j] : 0; }
+    /// An atom's coordinate, moved by whole periods to where it is nearest to `near`.
+    double beside(size_t atom, size_t j, double near) const {
+        return period(j) > 0 ? near + shorter_way(at(atom, j) - near, period(j)) : at(atom, j);
+    }
     size_t dimensions() const { return dimensions_; }
     size_t center_width() const { return metric_ == Metric::given ? 1 : dimensions_; }
     size_t atoms() const { return offsets_.back(); }
@@ -127,6 +136,7 @@ class Cloud {
 
     Metric metric_;
     bool holes_, wide_;
+    std::vector<double> periods_;
     size_t dimensions_;
     bool assigned_;
     std::vector<size_t> offsets_;

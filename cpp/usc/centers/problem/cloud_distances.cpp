@@ -68,7 +68,7 @@ inline void add_metric_gradient(Metric metric, size_t dimensions, const double* 
 double Cloud::plain_distance(size_t atom, const double* site) const {
     if (metric_ == Metric::given) return at(atom, static_cast<size_t>(*site));
     const double* x = &tiles_[index(atom, 0)];
-    if (holes_ || wide_) return partial_distance(atom, site);
+    if (holes_ || wide_ || wraps()) return partial_distance(atom, site);
     return norm(metric_, dimensions_, [&](size_t j) { return x[j * site_tile] - site[j]; });
 }
 
@@ -78,7 +78,9 @@ double Cloud::plain_distance(size_t atom, const double* site) const {
         return norm(metric_, 3, [&](size_t j) { return gaps[j]; });
     }
     const double* x = &tiles_[index(atom, 0)];
-    const auto gap = [&](size_t j) { return zero_if_nan(x[j * site_tile] - site[j]); };
+    const auto gap = [&](size_t j) {
+        return shorter_way(zero_if_nan(x[j * site_tile] - site[j]), period(j));
+    };
     if (!wide_ || metric_ != Metric::euclidean) return norm(metric_, dimensions_, gap);
     const double unit = std::max(norm(Metric::chebyshev, dimensions_, gap), DBL_MIN);
     return unit * norm(metric_, dimensions_, [&](size_t j) { return gap(j) / unit; });
@@ -97,7 +99,17 @@ void Cloud::plain_distances(const double* site, size_t first, size_t count, doub
             std::copy_n(&tiles_[index(first + i, static_cast<size_t>(*site))], site_tile, out + i);
         return;
     }
+    if (wraps() && wide_) {
+        for (size_t i = 0; i < count; ++i) out[i] = partial_distance(first + i, site);
+        return;
+    }
     const auto& kernels = site_kernels();
+    if (wraps()) {
+        const SiteKernels::TorusDistances on_torus[] = {
+            kernels.torus_euclidean, kernels.torus_manhattan, kernels.torus_chebyshev};
+        return on_torus[static_cast<size_t>(metric_)](tiles_.data() + first * dimensions_, count,
+                                                      dimensions_, site, periods_.data(), out);
+    }
     const SiteKernels::Distances by_metric[] = {
         wide_    ? kernels.scaled_euclidean
         : holes_ ? kernels.partial_euclidean
@@ -115,6 +127,8 @@ void Cloud::add_gradient(size_t atom, const double* site, double distance, doubl
     const auto add = [&](auto gaps) {
         add_metric_gradient(metric_, dimensions_, site, gaps, distance, weight, gradient);
     };
+    if (wraps())
+        return add([&](size_t j) { return shorter_way(zero_if_nan(gap(j)), periods_[j]); });
     if (!holes_) return add(gap);
     if (metric_ != Metric::haversine) return add([&](size_t j) { return zero_if_nan(gap(j)); });
     const auto gaps = sphere_gaps(*this, atom, site);

@@ -20,6 +20,11 @@ inline MatrixView locations_of(const Objects& objects) {
 /// Whether some object has a column in only some of its atoms. Its mean then cannot stand for it.
 bool has_uneven_holes(const Objects& objects, Run& run);
 
+/// Whether an object's expected squared distance is that of its mean, plus its variance.
+inline bool means_suffice(const Objects& objects, Run& run) {
+    return !objects.periods && !has_uneven_holes(objects, run);
+}
+
 /// The objects that have some value. Centers are fitted to these, so the others move nothing.
 class MeasuredObjects {
   public:

@@ -93,7 +93,7 @@ Sites without_repeats(const Sites& sites) {
 
 Sites with_fixed(Geometry geometry, const Sites& centers, const Sites& fixed) {
     if (fixed.size() == 0) return centers;
-    const Cloud places({geometry.metric, false, geometry.wide}, centers.places.view(), nullptr);
+    const Cloud places(geometry.without_holes(), centers.places.view(), nullptr);
     std::vector<size_t> kept = numbers_below(centers.size());
     for (size_t f = 0; f < fixed.size(); ++f) {
         const auto gap = [&](size_t c) {

@@ -81,8 +81,7 @@ double count_subsets(size_t bound, size_t size);
 class SiteFinder {
   public:
     SiteFinder(Geometry geometry, const Sites& sites)
-        : sites_(sites),
-          cloud_({geometry.metric, false, geometry.wide}, sites.places.view(), nullptr) {}
+        : sites_(sites), cloud_(geometry.without_holes(), sites.places.view(), nullptr) {}
 
     const Sites& sites() const { return sites_; }
 

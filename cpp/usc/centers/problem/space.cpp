@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "usc/centers/problem/missing.hpp"
+#include "usc/data/circles.hpp"
 #include "usc/simd/dispatch.hpp"
 #include "usc/simd/sites.hpp"
 #include "usc/support/parallel.hpp"
@@ -18,6 +19,9 @@ constexpr double mean_earth_radius_km = 6371.0088;
 constexpr double narrow_range = 0x1p-150;
 // These leave room for a sum of 2^60 terms, and for the digits of a difference.
 constexpr int largest_exponent = 960, smallest_exponent = -900;
+
+// No pdf has any mass to speak of beyond this many standard deviations.
+constexpr double widest_error = 16;
 
 // What one look at every value finds.
 struct Extent {
@@ -49,6 +53,14 @@ struct Extent {
         }
     }
 };
+
+// How far round the circle from the origin the values of a column reach.
+double reach_around(MatrixView rows, size_t column, double origin, double period) {
+    double reach = 0;
+    for (size_t i = 0; i < rows.rows; ++i)
+        reach = std::max(reach, std::abs(shorter_way(rows(i, column) - origin, period)));
+    return reach;
+}
 
 double largest_finite(MatrixView rows) {
     double largest = 0;
@@ -92,10 +104,24 @@ Space::Space(Metric metric, const Objects& objects, MatrixView sites, unsigned s
     }
     if (!objects.discrete()) errors.include(objects.std, run);
     if (metric != Metric::given) values.include(sites, run);
+    if (objects.periods) periods_.assign(objects.periods, objects.periods + origin_.size());
     double reach = 0;
     for (size_t j = 0; j < origin_.size(); ++j) {
         const double low = values.box.low[j], high = values.box.high[j];
         if (low > high) continue;
+        if (const double period = objects.period(j)) {
+            origin_[j] = shorter_way(emptiest_place(objects.mean, j, period) + period / 2, period);
+            const double own = std::max(reach_around(locations_of(objects), j, origin_[j], period) +
+                                            widest_error * std::max(errors.box.high[j], 0.0),
+                                        reach_around(sites, j, origin_[j], period));
+            reach = std::max(reach, std::min(own, period / 2));
+            // Within half a circle the shorter way is the straight one, and the best centers lie
+            // there too.
+            if (own <= period / 4) continue;
+            torus_.resize(origin_.size());
+            torus_[j] = period;
+            continue;
+        }
         // Subtraction is exact within a factor of two, which is also when an offset needs removing.
         const bool offset = (low > 0 && high / 2 <= low) || (high < 0 && low / 2 >= high);
         if (offset && metric != Metric::given) origin_[j] = low;
@@ -112,6 +138,8 @@ Space::Space(Metric metric, const Objects& objects, MatrixView sites, unsigned s
         reach = std::max(std::min(typical_reach(locations_of(objects), origin_), highest), lowest);
     }
     if (reach > 0) unit_ = std::ldexp(1.0, std::max(std::ilogb(reach), -1022));
+    // A period too short to be a normal number adds nothing to any distance.
+    for (double& period : torus_) period = std::isnormal(period / unit_) ? period / unit_ : 0.0;
     if (longest_finite_) *longest_finite_ /= unit_;
 }
 
@@ -127,6 +155,8 @@ void Space::embed(const double* location, double* out) const {
     }
     const double per_unit = 1 / unit_;
     for (size_t j = 0; j < origin_.size(); ++j) out[j] = (location[j] - origin_[j]) * per_unit;
+    for (size_t j = 0; j < periods_.size(); ++j)
+        out[j] = shorter_way(location[j] - origin_[j], periods_[j]) * per_unit;
 }
 
 Matrix Space::embed_centers(MatrixView centers) const {

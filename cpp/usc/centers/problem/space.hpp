@@ -20,6 +20,12 @@ struct Geometry {
     bool holes = false;
     /// Whether magnitudes differ so much that powers of distances can underflow or overflow.
     bool wide = false;
+    /// For each column its period, or 0. Empty unless some distance may go round a circle. Distance
+    /// is then still a metric, but no longer convex.
+    std::vector<double> periods = {};
+
+    /// The same for places that have no holes, such as sites.
+    Geometry without_holes() const { return {metric, false, wide, periods}; }
 };
 
 /// An axis-parallel box, which starts empty.
@@ -38,7 +44,7 @@ struct Box {
 /// Maps the user's coordinates to those that the solvers work in, where typical distances are at
 /// most about 1 per column, whatever the units. The map is exact, except that latitude and
 /// longitude become unit vectors, or what `SiteKernels::partial_great_circle` takes if one is
-/// missing.
+/// missing. A column that wraps is cut at its emptiest place, so turning it changes nothing here.
 class Space {
   public:
     /// A space that holds the objects and the `sites`, which may be empty. Sums of its distances
@@ -46,7 +52,7 @@ class Space {
     Space(Metric metric, const Objects& objects, MatrixView sites, unsigned squarings, Run& run);
 
     Metric metric() const { return metric_; }
-    Geometry geometry() const { return {metric_, holes_, wide_}; }
+    Geometry geometry() const { return {metric_, holes_, wide_, torus_}; }
     /// The length of an embedded location.
     size_t dimensions() const { return metric_ == Metric::haversine ? 3 : origin_.size(); }
 
@@ -68,6 +74,8 @@ class Space {
   private:
     Metric metric_;
     std::vector<double> origin_;
+    /// In the user's units, and as `Geometry` has them.
+    std::vector<double> periods_, torus_;
     double unit_ = 1;
     bool holes_ = false, wide_ = false;
     std::optional<double> longest_finite_;

@@ -41,7 +41,8 @@ double weighted_median(Weighted& values) {
     return first->first;
 }
 
-// Under Manhattan distance the columns are independent, and each has an exact answer.
+// Under Manhattan distance the columns are independent, and each has an exact answer. On a circle
+// that is the best for values taken the way round that they are from the center now.
 void column_medians(const Cloud& cloud, Matrix& centers, const Labels& labels, Run& run) {
     const auto members = members_of(labels, centers.rows);
     const size_t block = block_size(cloud.atoms() * cloud.dimensions() / centers.rows * 8);
@@ -52,7 +53,8 @@ void column_medians(const Cloud& cloud, Matrix& centers, const Labels& labels, R
                 values.clear();
                 for (const size_t i : members[c]) {
                     for (size_t atom = cloud.begin(i); atom < cloud.end(i); ++atom) {
-                        const double value = cloud.at(atom, j), weight = cloud.weights()[atom];
+                        const double value = cloud.beside(atom, j, centers(c, j)),
+                                     weight = cloud.weights()[atom];
                         if (weight > 0 && !std::isnan(value)) values.emplace_back(value, weight);
                     }
                 }
@@ -68,7 +70,8 @@ void partial_mean(const Cloud& cloud, size_t first, size_t last, double* mean) {
     for (size_t j = 0; j < cloud.dimensions(); ++j) {
         double mass = 0;
         for (size_t atom = first; atom < last; ++atom) {
-            const double value = cloud.at(atom, j), weight = cloud.weights()[atom];
+            const double value = mass > 0 ? cloud.beside(atom, j, mean[j]) : cloud.at(atom, j),
+                         weight = cloud.weights()[atom];
             // On the sphere, an atom with a hole has no coordinates to average.
             const bool usable =
                 cloud.metric() == Metric::haversine ? cloud.complete(atom) : !std::isnan(value);
@@ -90,7 +93,8 @@ void mean_of(const Cloud& cloud, size_t first, size_t last, double* mean) {
     for (size_t atom = first; !cloud.holes() && mass > 0 && atom < last; ++atom) {
         const double share = weights[atom] / mass;
         for (size_t j = 0; j < cloud.dimensions(); ++j)
-            mean[j] += share * (cloud.at(atom, j) - cloud.at(heaviest, j));
+            mean[j] +=
+                share * shorter_way(cloud.at(atom, j) - cloud.at(heaviest, j), cloud.period(j));
     }
     if (std::none_of(mean, mean + cloud.dimensions(), [](double x) { return std::isnan(x); }))
         project(cloud.metric(), mean);
@@ -186,7 +190,7 @@ Choice one_median(const Cloud& cloud, Run& run, Matrix center) {
 }
 
 double one_median_bound(const Cloud& cloud, const Matrix& center, Run& run) {
-    if (cloud.metric() == Metric::haversine) return 0;
+    if (cloud.metric() == Metric::haversine || cloud.wraps()) return 0;
     const DistanceSums sums = accumulate(cloud, center, Labels(cloud.objects(), 0), 0, run);
     const double cost = sums.cost[0] * (1 - 1e-10);
     if (cloud.metric() == Metric::manhattan) {

@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include "usc/simd/circles.hpp"
 #include "usc/simd/vectors.hpp"
 
 namespace usc::simd {
@@ -58,8 +59,14 @@ inline LeafMask within_reach(const double* leaf, size_t columns, double reach, R
 LeafMask near_box(const double* leaf, size_t columns, const double* low, const double* high,
                   double reach, Radius radius) {
     Doubles squares[leaf_vectors] = {};
-    return within_reach(leaf, columns, reach, radius, squares, [&](size_t j, Doubles means) {
+    const auto straight = [&](size_t j, Doubles means) {
         return means - min(max(means, broadcast<Doubles>(low[j])), broadcast<Doubles>(high[j]));
+    };
+    if (!radius.periods) return within_reach(leaf, columns, reach, radius, squares, straight);
+    return within_reach(leaf, columns, reach, radius, squares, [&](size_t j, Doubles means) {
+        if (radius.periods[j] == 0) return straight(j, means);
+        const Doubles round = radius.periods[j] - max(high[j] - means, means - low[j]);
+        return min(abs(straight(j, means)), max(round, Doubles{}));
     });
 }
 
@@ -103,11 +110,15 @@ bool any_sketch_near(const std::uint16_t* leaf, size_t columns, const std::uint1
     return any != 0;
 }
 
-Screening screen(const double* leaf, size_t columns, const double* object, Radius radius) {
+template <bool wraps>
+Screening screen_by(const double* leaf, size_t columns, const double* object, Radius radius) {
     Doubles squares[leaf_vectors] = {};
-    const LeafMask possible = within_reach(
-        leaf, columns, object[reach_row * leaf_size], radius, squares,
-        [&](size_t j, Doubles means) { return means - object[(first_mean_row + j) * leaf_size]; });
+    const LeafMask possible =
+        within_reach(leaf, columns, object[reach_row * leaf_size], radius, squares,
+                     [&](size_t j, Doubles means) {
+                         return shorter_way_if<wraps>(
+                             means - object[(first_mean_row + j) * leaf_size], radius.periods, j);
+                     });
     if (!possible) return {0, 0};
     const LeafMask certain = mask_where([&](size_t v) {
         const Doubles limit =
@@ -117,16 +128,21 @@ Screening screen(const double* leaf, size_t columns, const double* object, Radiu
     return {possible, certain & possible};
 }
 
+Screening screen(const double* leaf, size_t columns, const double* object, Radius radius) {
+    return radius.periods ? screen_by<true>(leaf, columns, object, radius)
+                          : screen_by<false>(leaf, columns, object, radius);
+}
+
 /// Adds the weights of `count` atoms at once, so that their sums of squares overlap in time.
-template <size_t count>
+template <size_t count, bool wraps>
 inline void weigh_atoms(const double* points, size_t columns, const AtomRun& atoms, size_t first,
                         Radius radius, Doubles& near) {
     Doubles squares[count] = {};
     for (size_t j = 0; j < columns; ++j) {
         const auto coordinates = load<Doubles>(points + j * atoms_per_step);
         for (size_t a = 0; a < count; ++a) {
-            const Doubles step =
-                (coordinates - atoms.values[(first + a) * columns + j]) * radius.scale;
+            const Doubles gap = coordinates - atoms.values[(first + a) * columns + j];
+            const Doubles step = shorter_way_if<wraps>(gap, radius.periods, j) * radius.scale;
             squares[a] += step * step;
         }
     }
@@ -136,16 +152,24 @@ inline void weigh_atoms(const double* points, size_t columns, const AtomRun& ato
     }
 }
 
-void weigh_near(const double* points, size_t columns, AtomRun atoms, Radius radius,
-                double* weights) {
+template <bool wraps>
+inline void weigh_near_by(const double* points, size_t columns, AtomRun atoms, Radius radius,
+                          double* weights) {
     for (size_t lane = 0; lane < atoms_per_step; lane += double_lanes) {
         Doubles near{};
         size_t a = 0;
         for (; a + 4 <= atoms.count; a += 4)
-            weigh_atoms<4>(points + lane, columns, atoms, a, radius, near);
-        for (; a < atoms.count; ++a) weigh_atoms<1>(points + lane, columns, atoms, a, radius, near);
+            weigh_atoms<4, wraps>(points + lane, columns, atoms, a, radius, near);
+        for (; a < atoms.count; ++a)
+            weigh_atoms<1, wraps>(points + lane, columns, atoms, a, radius, near);
         store(weights + lane, near);
     }
+}
+
+void weigh_near(const double* points, size_t columns, AtomRun atoms, Radius radius,
+                double* weights) {
+    if (radius.periods) return weigh_near_by<true>(points, columns, atoms, radius, weights);
+    weigh_near_by<false>(points, columns, atoms, radius, weights);
 }
 
 constexpr size_t draw_vectors = draws_per_step / float_lanes;
@@ -171,13 +195,17 @@ inline void add_deviations(const DrawnObject& object, size_t columns, bool unifo
 }
 
 size_t count_near(const float* offset, size_t columns, const bool* uniform,
-                  const DrawnObject& first, const DrawnObject& second, float radius) {
+                  const DrawnObject& first, const DrawnObject& second, float radius,
+                  const float* periods) {
     Floats squares[draw_vectors] = {};
     for (size_t j = 0; j < columns; ++j) {
         Floats steps[draw_vectors];
         for (Floats& step : steps) step = broadcast<Floats>(offset[j]);
         add_deviations(first, columns, uniform[j], j, 1, steps);
         add_deviations(second, columns, uniform[j], j, -1, steps);
+        if (periods && periods[j] > 0) {
+            for (Floats& step : steps) step = shorter_way(step, periods[j]);
+        }
         for (size_t v = 0; v < draw_vectors; ++v) squares[v] += steps[v] * steps[v];
     }
     std::uint32_t near = 0;

@@ -1,5 +1,6 @@
 #include "usc/simd/sites.hpp"
 
+#include "usc/simd/circles.hpp"
 #include "usc/simd/vectors.hpp"
 
 namespace usc::simd {
@@ -67,18 +68,26 @@ struct PartialManhattan : Manhattan {
     static Doubles add(Doubles sum, Doubles gap) { return sum + max(abs(gap), Doubles{}); }
 };
 
-template <class Norm>
-void distances(const double* tiles, size_t count, size_t dimensions, const double* site,
-               double* out) {
+template <class Norm, bool wraps = true>
+inline void torus_distances(const double* tiles, size_t count, size_t dimensions,
+                            const double* site, const double* periods, double* out) {
     for (size_t first = 0; first < count; first += site_tile) {
         Doubles sums[vectors_per_tile] = {};
         for (size_t j = 0; j < dimensions; ++j, tiles += site_tile) {
-            for (size_t v = 0; v < vectors_per_tile; ++v)
-                sums[v] = Norm::add(sums[v], load<Doubles>(tiles + v * double_lanes) - site[j]);
+            for (size_t v = 0; v < vectors_per_tile; ++v) {
+                const Doubles gaps = load<Doubles>(tiles + v * double_lanes) - site[j];
+                sums[v] = Norm::add(sums[v], shorter_way_if<wraps>(gaps, periods, j));
+            }
         }
         for (size_t v = 0; v < vectors_per_tile; ++v)
             store(out + first + v * double_lanes, Norm::finish(sums[v]));
     }
+}
+
+template <class Norm>
+void distances(const double* tiles, size_t count, size_t dimensions, const double* site,
+               double* out) {
+    torus_distances<Norm, false>(tiles, count, dimensions, site, nullptr, out);
 }
 
 void scaled_euclidean(const double* tiles, size_t count, size_t dimensions, const double* site,
@@ -228,6 +237,9 @@ const SiteKernels& compiled_kernels<SiteKernels, this_backend>() {
                                        distances<PartialManhattan>,
                                        partial_great_circle,
                                        scaled_euclidean,
+                                       torus_distances<PartialEuclidean>,
+                                       torus_distances<PartialManhattan>,
+                                       torus_distances<Chebyshev>,
                                        shape,
                                        keep_cheapest,
                                        surplus,

@@ -132,8 +132,17 @@ NearTable BinIndex::table(const Medoid& medoid, size_t column) const {
         const double reach = width * (1 + 1e-15);
         const auto weight =
             static_cast<std::int32_t>(medoid.weights[a] * (simd::profile_one << 20) + 0.999);
-        steps[binning.bin_of(binning.cell(value - reach))] += weight;
-        steps[binning.bin_of(binning.cell(value + reach)) + 1u] -= weight;
+        const auto bin = [&](double place) -> size_t {
+            return binning.bin_of(binning.cell(place));
+        };
+        const size_t first = bin(value - reach), end = bin(value + reach) + 1;
+        steps[first] += weight, steps[end] -= weight;
+        const double period = model_.period(column), image = image_of(value, period);
+        if (!(period > 0 && std::abs(image) - reach <= period / 2)) continue;
+        // The bins at the other end, without those that are counted already.
+        const size_t from = image < 0 ? 0 : std::max(end, bin(image - reach)),
+                     to = image < 0 ? std::min(first, bin(image + reach) + 1) : Binning::missing;
+        steps[from] += weight, steps[to] -= weight;
     }
     NearTable table;
     std::int32_t sum = (1 << 20) - 1;

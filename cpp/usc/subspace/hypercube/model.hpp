@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -23,10 +24,17 @@ struct Model {
     double threshold = 0.1;  ///< The least probability that counts: the paper's minProb or εProb.
     size_t sample_limit = 10;
     bool partition = false;
+    std::vector<double> periods = {};  ///< For each column, or 0. Empty if none wraps.
+
+    double period(size_t column) const { return periods.empty() ? 0 : periods[column]; }
 
     /// Whether every member has the degree 1.
     bool binary() const { return support != Support::exact; }
 };
+
+/// Samples lie within half a period of 0. So what is near one is near it in a straight line, or
+/// near this image of it beyond the other end.
+inline double image_of(double value, double period) { return value - std::copysign(period, value); }
 
 /// What decides which clusters are reported.
 struct Options {

@@ -28,6 +28,10 @@ void select_items(const T* items, size_t depth, const std::vector<std::uint32_t>
     }
 }
 
+void unite(const std::uint64_t* more, size_t words, std::uint64_t* mask) {
+    for (size_t w = 0; w < words; ++w) mask[w] |= more[w];
+}
+
 }  // namespace
 
 PairMasks::PairMasks(const Samples& samples, const Model& model, const Medoid& medoid,
@@ -54,6 +58,12 @@ PairMasks::PairMasks(const Samples& samples, const Model& model, const Medoid& m
     for (size_t i = 0; i < columns.size(); ++i) {
         mark_packed(samples.column(columns[i]), medoid.values(columns[i], 0),
                     model.widths[columns[i]], masks_[i]);
+        if (const double period = model.period(columns[i])) {
+            const Buffer<std::uint64_t> more(words_);
+            mark_packed(samples.column(columns[i]), image_of(medoid.values(columns[i], 0), period),
+                        model.widths[columns[i]], more.data());
+            unite(more.data(), words_, masks_[i]);
+        }
     }
 }
 
@@ -121,6 +131,16 @@ void PairMasks::mark(const Samples& samples, const Model& model, const Medoid& m
         kernels_.mark_near(shape_, {ranges.data(), ranges.data() + lanes},
                            samples.column(columns[i]), medoid.values.row(columns[i]),
                            model.widths[columns[i]], masks_[i]);
+        if (const double period = model.period(columns[i])) {
+            std::vector<double> images(medoid.weights.size());
+            for (size_t a = 0; a < images.size(); ++a)
+                images[a] = image_of(medoid.values(columns[i], a), period);
+            const Buffer<std::uint64_t> more(words_ + mask_group);
+            kernels_.mark_near(shape_, {ranges.data(), ranges.data() + lanes},
+                               samples.column(columns[i]), images.data(), model.widths[columns[i]],
+                               more.data());
+            unite(more.data(), words_, masks_[i]);
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "usc/data/circles.hpp"
 #include "usc/data/sampling.hpp"
 #include "usc/simd/hypercube.hpp"
 #include "usc/support/parallel.hpp"
@@ -88,6 +89,9 @@ void Samples::fill(const Objects& objects, size_t first, const Model& model, Run
             for (size_t j = 0; j < d; ++j) {
                 double* out = &values_[j * stride_ + begin(start)];
                 for (size_t s = 0; s < count; ++s) out[s] = rows[s * d + j];
+                if (const double period = model.period(j)) {
+                    for (size_t s = 0; s < count; ++s) out[s] = shorter_way(out[s], period);
+                }
             }
         }
     });
@@ -123,7 +127,9 @@ bool Samples::is_copy(size_t object, const Medoid& medoid, const Model& model) c
         for (size_t s = 0; s < count(object); ++s) {
             const double a = column(j)[begin(object) + s], b = medoid.values(j, s);
             const bool both_missing = std::isnan(a) && std::isnan(b);
-            if (!(std::abs(a - b) <= rounding * model.widths[j] || both_missing)) return false;
+            if (!(std::abs(shorter_way(a - b, model.period(j))) <= rounding * model.widths[j] ||
+                  both_missing))
+                return false;
         }
     }
     for (size_t s = 0; s < count(object); ++s) {

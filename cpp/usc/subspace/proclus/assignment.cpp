@@ -36,10 +36,19 @@ struct CompactModel {
         scale = scale_for(largest);
         for (double& value : model.centers.values) value *= scale;
         for (double& radius : model.radii) radius *= scale;
+        model.periods = scaled_periods(full.periods, columns, scale, columns.size());
     }
 };
 
 }  // namespace
+
+std::vector<double> scaled_periods(const std::vector<double>& periods, const Dimensions& columns,
+                                   double scale, size_t width) {
+    if (periods.empty()) return {};
+    std::vector<double> own(width);
+    for (size_t j = 0; j < columns.size(); ++j) own[j] = periods[columns[j]] * scale;
+    return own;
+}
 
 double scale_for(double largest) {
     return largest > 0 ? std::ldexp(1.0, -std::clamp(std::ilogb(largest), -1022, 1022)) : 1.0;
@@ -53,8 +62,9 @@ void assign_block(simd::Tiles points, const Model& model, std::int64_t* labels) 
     std::fill_n(labels, points.count, -1);
     for (size_t c = 0; c < model.size(); ++c) {
         const Dimensions& own = model.dimensions[c];
-        kernels.segmental_distances(points, {model.centers.row(c), own.data(), own.size()},
-                                    distances);
+        kernels.segmental_distances(
+            points, {model.centers.row(c), own.data(), own.size(), or_null(model.periods)},
+            distances);
         kernels.keep_nearer(distances, points.count, static_cast<std::int64_t>(c), nearest, labels);
         if (model.radii.empty()) continue;
         const double radius = model.radii[c];

@@ -17,6 +17,15 @@ constexpr size_t tile_offset(size_t point, size_t column, size_t columns) {
 /// Writes the labels of at most `block_points` points, including the padding.
 void assign_block(simd::Tiles points, const Model& model, std::int64_t* labels);
 
+/// The periods of some columns times a scale, and then zeros up to `width`; none if there are none.
+std::vector<double> scaled_periods(const std::vector<double>& periods, const Dimensions& columns,
+                                   double scale, size_t width);
+
+/// As the kernels take them.
+inline const double* or_null(const std::vector<double>& periods) {
+    return periods.empty() ? nullptr : periods.data();
+}
+
 /// A power of two that brings numbers up to `largest` near 1, so that their sums cannot overflow.
 double scale_for(double largest);
 

@@ -85,7 +85,10 @@ Model keep_used_clusters(const Model& model, const Labels& labels) {
         if (*label >= 0) unused -= !std::exchange(used[static_cast<size_t>(*label)], true);
     }
     const size_t d = model.centers.columns;
-    Model kept{Matrix(static_cast<size_t>(std::count(used.begin(), used.end(), 1)), d), {}, {}};
+    Model kept{Matrix(static_cast<size_t>(std::count(used.begin(), used.end(), 1)), d),
+               {},
+               {},
+               model.periods};
     for (size_t c = 0; c < model.size(); ++c) {
         if (!used[c]) continue;
         std::copy_n(model.centers.row(c), d, kept.centers.row(kept.size()));
@@ -97,7 +100,8 @@ Model keep_used_clusters(const Model& model, const Labels& labels) {
 
 }  // namespace
 
-Clustering proclus(MatrixView points, size_t k, size_t total_dimensions, Run& run) {
+Clustering proclus(MatrixView points, const std::vector<double>& periods, size_t k,
+                   size_t total_dimensions, Run& run) {
     const UsableColumns usable = usable_columns(points, run);
     if (usable.columns.empty())
         return {{Matrix(0, points.columns), {}, {}}, Labels(points.rows, -1)};
@@ -118,11 +122,12 @@ Clustering proclus(MatrixView points, size_t k, size_t total_dimensions, Run& ru
         auto rows = random.subset(usable.empty_rows ? measured.size() : points.rows,
                                   std::min(wanted, affordable));
         for (size_t& row : rows) row = usable.empty_rows ? measured[row] : row;
-        return Sample(points, rows, usable.columns, usable.scale, run);
+        return Sample(points, periods, rows, usable.columns, usable.scale, run);
     };
     Model model = climb(sample_of(climbing_points), k, total_dimensions, random, run);
     refine(sample_of(refining_points), total_dimensions, model, run);
     model = in_original_units(std::move(model), usable, points.columns);
+    model.periods = periods;
     Labels labels = predict(points, model, run);
     // Dropping a cluster drops its radius, which can make outliers and so empty another.
     for (Model kept; (kept = keep_used_clusters(model, labels)).size() < model.size();) {

@@ -18,6 +18,8 @@ struct Model {
     std::vector<Dimensions> dimensions;  ///< Each is sorted.
     /// A point that is within no cluster's radius is an outlier. Empty if none is.
     std::vector<double> radii;
+    /// Each column's period, or 0. Empty if none wraps.
+    std::vector<double> periods = {};
 
     size_t size() const { return dimensions.size(); }
 };
@@ -31,7 +33,8 @@ struct Clustering {
 ///
 /// The `k` clusters share `total_dimensions`, with at least two each if there are that many.
 /// Constant columns are not used unless all are constant.
-Clustering proclus(MatrixView points, size_t k, size_t total_dimensions, Run& run);
+Clustering proclus(MatrixView points, const std::vector<double>& periods, size_t k,
+                   size_t total_dimensions, Run& run);
 
 /// Each point's nearest cluster, or -1 for an outlier.
 Labels predict(MatrixView points, const Model& model, Run& run);

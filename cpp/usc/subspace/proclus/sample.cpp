@@ -4,20 +4,21 @@
 #include <cmath>
 #include <numeric>
 
+#include "usc/data/circles.hpp"
 #include "usc/simd/dispatch.hpp"
-#include "usc/subspace/proclus/assignment.hpp"
 #include "usc/support/parallel.hpp"
 
 namespace usc::proclus {
 
-Sample::Sample(MatrixView points, const std::vector<size_t>& rows, const Dimensions& columns,
-               double scale, Run& run)
+Sample::Sample(MatrixView points, const std::vector<double>& periods,
+               const std::vector<size_t>& rows, const Dimensions& columns, double scale, Run& run)
     : run_(run),
       kernels_(simd::kernels<simd::ProclusKernels>()),
       size_(rows.size()),
       padded_size_(round_up(size_, simd::proclus_step)),
       width_(round_up(columns.size(), simd::proclus_step)),
       all_columns_(columns.size()),
+      periods_(scaled_periods(periods, columns, scale, width_)),
       by_row_(size_ * width_),
       tiles_(padded_size_ * columns.size()),
       column_means_(width_) {
@@ -30,6 +31,11 @@ Sample::Sample(MatrixView points, const std::vector<size_t>& rows, const Dimensi
             }
         }
     });
+    for (size_t j = 0; j < periods_.size(); ++j) {
+        if (periods_[j] > 0)
+            column_means_[j] =
+                emptiest_place({by_row_.data(), size_, width_}, j, periods_[j]) + periods_[j] / 2;
+    }
     Group everyone(size_);
     std::iota(everyone.begin(), everyone.end(), 0u);
     move_to_mean(everyone, column_means_.data());
@@ -46,9 +52,9 @@ std::vector<double> Sample::distances_from(const double* center,
     std::vector<double> distances(padded_size_);
     const size_t block = round_up(8 * block_size(dimensions.size()), simd::proclus_step);
     parallel_blocks(run_, padded_size_, block, [&](size_t begin, size_t end, size_t) {
-        kernels_.segmental_distances(tiles(begin, end - begin),
-                                     {center, dimensions.data(), dimensions.size()},
-                                     &distances[begin]);
+        kernels_.segmental_distances(
+            tiles(begin, end - begin),
+            {center, dimensions.data(), dimensions.size(), or_null(periods_)}, &distances[begin]);
     });
     return distances;
 }

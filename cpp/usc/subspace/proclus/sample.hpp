@@ -1,7 +1,7 @@
 #pragma once
 
 #include "usc/simd/proclus.hpp"
-#include "usc/subspace/proclus/proclus.hpp"
+#include "usc/subspace/proclus/assignment.hpp"
 #include "usc/support/aligned.hpp"
 
 namespace usc::proclus {
@@ -13,16 +13,18 @@ using Group = std::vector<std::uint32_t>;
 /// them. Centers are `width()` long, which includes padding.
 class Sample {
   public:
-    Sample(MatrixView points, const std::vector<size_t>& rows, const Dimensions& columns,
-           double scale, Run& run);
+    Sample(MatrixView points, const std::vector<double>& periods, const std::vector<size_t>& rows,
+           const Dimensions& columns, double scale, Run& run);
 
     size_t size() const { return size_; }
     size_t columns() const { return all_columns_.size(); }
     size_t width() const { return width_; }
     const Dimensions& all_columns() const { return all_columns_; }
+    /// As in `Model`.
+    const std::vector<double>& periods() const { return periods_; }
 
     Sample subset(const std::vector<size_t>& rows) const {
-        return {{by_row_.data(), size_, width_}, rows, all_columns_, 1.0, run_};
+        return {{by_row_.data(), size_, width_}, periods_, rows, all_columns_, 1.0, run_};
     }
 
     /// Writes a point as a center, with the column's mean in place of a missing value.
@@ -42,7 +44,7 @@ class Sample {
 
   private:
     simd::RowList list(const Group& group) const {
-        return {by_row_.data(), width_, group.data(), group.size()};
+        return {by_row_.data(), width_, group.data(), group.size(), or_null(periods_)};
     }
 
     simd::Tiles tiles(size_t first, size_t count) const {
@@ -55,6 +57,7 @@ class Sample {
     size_t padded_size_;
     size_t width_;
     Dimensions all_columns_;
+    std::vector<double> periods_;
     AlignedVector<double> by_row_;
     AlignedVector<double> tiles_;
     std::vector<double> column_means_;

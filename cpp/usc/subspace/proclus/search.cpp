@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "usc/data/circles.hpp"
 #include "usc/subspace/proclus/dimensions.hpp"
 #include "usc/support/parallel.hpp"
 
@@ -26,13 +27,17 @@ constexpr double inner_distance = 1.25;
 constexpr double least_radius = 4;
 
 /// The distance from one center to the nearest other, in some dimensions.
-double gap_to_others(const Matrix& centers, size_t own, const Dimensions& dimensions, Run& run) {
+double gap_to_others(const Model& model, size_t own, const Dimensions& dimensions, Run& run) {
+    const Matrix& centers = model.centers;
+    const double* periods = or_null(model.periods);
     if (centers.rows * dimensions.size() > 4096) run.checkpoint();
     double least = infinity;
     for (size_t other = 0; other < centers.rows; ++other) {
         if (other == own) continue;
         double sum = 0;
-        for (const size_t j : dimensions) sum += std::abs(centers(own, j) - centers(other, j));
+        for (const size_t j : dimensions)
+            sum += std::abs(
+                shorter_way(centers(own, j) - centers(other, j), periods ? periods[j] : 0));
         least = std::min(least, sum);
     }
     return least / static_cast<double>(dimensions.size());
@@ -104,7 +109,7 @@ struct Trial {
         : order(std::move(candidates)),
           localities(k),
           locality_spreads(k, sample.width()),
-          model{Matrix(k, sample.width()), std::vector<Dimensions>(k), {}},
+          model{Matrix(k, sample.width()), std::vector<Dimensions>(k), {}, sample.periods()},
           sizes(k) {}
 
     void evaluate(const Sample& sample, size_t total_dimensions, Run& run) {
@@ -124,7 +129,7 @@ struct Trial {
     void measure_localities(const Sample& sample, Run& run) {
         for (size_t c = 0; c < model.size(); ++c) {
             const double* medoid = model.centers.row(c);
-            const double radius = gap_to_others(model.centers, c, sample.all_columns(), run);
+            const double radius = gap_to_others(model, c, sample.all_columns(), run);
             if (localities[c].medoid == order[c] && localities[c].radius == radius) continue;
             localities[c] = {order[c], radius};
             const auto distances = sample.distances_from(medoid, sample.all_columns());
@@ -176,7 +181,7 @@ std::vector<double> spheres_of_influence(const Sample& sample, const std::vector
                                          const Model& model, Run& run) {
     std::vector<double> radii, fits;
     for (size_t c = 0; c < model.size(); ++c) {
-        radii.push_back(gap_to_others(model.centers, c, model.dimensions[c], run));
+        radii.push_back(gap_to_others(model, c, model.dimensions[c], run));
         const auto distances = sample.distances_from(model.centers.row(c), model.dimensions[c]);
         for (const size_t i : groups[c]) {
             if (!std::isnan(distances[i])) fits.push_back(distances[i]);
