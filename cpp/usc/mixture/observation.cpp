@@ -57,7 +57,7 @@ Tilted linear_count(double count, double mean, double variance) {
     const double ratio = variance * count / (mode * mode), share = ratio / (1 + ratio);
     const double skew = share * share / count;
     return {count * std::log(mode) - mode - (mode - mean) * (mode - mean) / (2 * variance) -
-                std::log1p(ratio) / 2 + skew * (5 * share / 6 - 0.75),
+                std::log(1 + ratio) / 2 + skew * (5 * share / 6 - 0.75),
             mode * (1 + skew), variance / (1 + ratio) * (1 + skew * (4 * share - 3))};
 }
 
@@ -77,7 +77,7 @@ Tilted exponential_count(double count, double mean, double variance) {
         break;
     }
     const double ratio = variance * expected, left = variance / (1 + ratio);
-    return {count * x - expected - (x - mean) * (x - mean) / (2 * variance) - std::log1p(ratio) / 2,
+    return {count * x - expected - (x - mean) * (x - mean) / (2 * variance) - std::log(1 + ratio) / 2,
             x - expected * left * left / 2, left};
 }
 

@@ -6,9 +6,9 @@
 namespace usc::mixture {
 namespace {
 
-// Sweeps end when none moves a mean by this share of its standard deviation, nor the robust weight
-// by this share of itself. The probability is stationary, so its error is of the second order.
-constexpr double settled = 0.03;
+// A site is kept while its cavity has moved by less than this share of its standard deviation, and
+// so is the robust weight. The probability is stationary, so its error is of the second order.
+constexpr double settled = 0.05;
 constexpr int most_sweeps = 8;
 
 }  // namespace
@@ -59,23 +59,55 @@ void Propagation::condition(const Component& component, const Block& block, size
     }
 }
 
+void Propagation::narrow(double ratio) {
+    narrowing_ *= ratio;
+    if (narrowing_ > 1e100 || narrowing_ < 1e-100) log_narrowing_ += std::log(narrowing_), narrowing_ = 1;
+}
+
 void Propagation::multiply(size_t i, double precision, double pull) {
     const double own = variance(covariance_, i), ratio = std::max(1 + precision * own, 1e-12);
-    const double shift = (pull - precision * mean_[i]) / ratio;
-    narrowing_ *= ratio;
-    if (narrowing_ > 1e100) log_narrowing_ += std::log(narrowing_), narrowing_ = 1;
+    const double inverse = 1 / ratio, shift = (pull - precision * mean_[i]) * inverse;
+    narrow(ratio);
     if (diagonal_ || size_ == 1) {
-        mean_[i] += own * shift, covariance_[i] = own / ratio;
+        mean_[i] += own * shift, covariance_[i] = own * inverse;
         return;
     }
-    scratch_.assign(&covariance_[i * size_], &covariance_[i * size_] + size_);
+    for (size_t a = 0; a < size_; ++a) scratch_[a] = covariance_[i * size_ + a];
     for (size_t a = 0; a < size_; ++a) {
         mean_[a] += scratch_[a] * shift;
-        double *cells = &covariance_[a * size_], slope = scratch_[a] * precision / ratio;
+        double *cells = &covariance_[a * size_], slope = scratch_[a] * precision * inverse;
         const double least = 1e-12 * cells[a];
         for (size_t b = 0; b < size_; ++b) cells[b] -= slope * scratch_[b];
         cells[a] = std::max(cells[a], least);
     }
+}
+
+void Propagation::start_over(double precision_factor) {
+    covariance_.resize(prior_.size());
+    for (size_t cell = 0; cell < prior_.size(); ++cell) covariance_[cell] = prior_[cell] / precision_factor;
+    mean_.assign(size_, 0.0);
+    log_narrowing_ = 0, narrowing_ = 1;
+    for (size_t i = 0; i < size_; ++i) {
+        if (terms_[i].precision > 0) multiply(i, terms_[i].precision, terms_[i].pull);
+    }
+}
+
+bool Propagation::update(size_t i) {
+    Term& term = terms_[i];
+    // The cavity, which is the Gaussian without this site.
+    const double own = variance(covariance_, i), widening = 1 / std::max(1 - term.precision * own, 1e-12);
+    const double v = own * widening, m = (mean_[i] - own * term.pull) * widening;
+    if (std::abs(v - term.cavity_variance) < 2 * settled * v &&
+        (m - term.cavity_mean) * (m - term.cavity_mean) < settled * settled * v)
+        return false;
+    const Tilted after = tilt(observations_[i], prior_mean_[i] + m, v);
+    const double mean = after.mean - prior_mean_[i], inverse = 1 / after.variance;
+    const double precision = (v - after.variance) * inverse / v, pull = (mean - m) * inverse + precision * m;
+    multiply(i, precision - term.precision, pull - term.pull);
+    // The tilted probability over the site's integral on the cavity.
+    term = {precision, pull, m, v,
+            after.log_probability - (pull * (mean + m) - precision * mean * m) / 2, v * inverse};
+    return true;
 }
 
 double Propagation::run(const Component& component, const Block& block, size_t row, double* robust,
@@ -84,55 +116,34 @@ double Propagation::run(const Component& component, const Block& block, size_t r
     size_ = block.first_observation[row + 1] - block.first_observation[row];
     diagonal_ = is_diagonal(component.covariance);
     condition(component, block, row);
-    precisions_.assign(size_, 0.0);
-    pulls_.assign(size_, 0.0);
-    covariance_.resize(prior_.size());
+    terms_.assign(size_, {});
 
     // Student's t is a Gaussian whose precision has the factor u, of mean 1 and this freedom.
     const double freedom = component.freedom + block.measured[row], given = robust ? *robust : 1;
-    const bool coupled = !diagonal_ && size_ > 1;
-    double u = 1, log_probability = 0;
-    for (int sweep = 0; sweep < most_sweeps; ++sweep) {
-        if (sweep == 0 || robust) {
-            for (size_t cell = 0; cell < prior_.size(); ++cell)
-                covariance_[cell] = prior_[cell] / (given * u);
-            mean_.assign(size_, 0.0);
-            log_narrowing_ = 0, narrowing_ = 1;
-            for (size_t i = 0; sweep > 0 && i < size_; ++i) multiply(i, precisions_[i], pulls_[i]);
-        }
+    double u = 1;
+    start_over(given);
+    for (int sweep = 1;; ++sweep) {
         bool moved = false;
-        log_probability = 0;
-        for (size_t i = 0; i < size_; ++i) {
-            // The cavity, which is the Gaussian without this site.
-            const double own = variance(covariance_, i);
-            const double rest = std::max(1 - precisions_[i] * own, 1e-12), v = own / rest,
-                         m = (mean_[i] - own * pulls_[i]) / rest;
-            const Tilted after = tilt(observations_[i], prior_mean_[i] + m, v);
-            const double mean = after.mean - prior_mean_[i];
-            const double precision = (v - after.variance) / (v * after.variance),
-                         pull = (mean - m) / after.variance + precision * m;
-            moved |= (mean - mean_[i]) * (mean - mean_[i]) > settled * settled * after.variance;
-            // Less the logarithm of the site's integral over the cavity.
-            log_probability += after.log_probability + std::log(v / after.variance) / 2 -
-                               (pull * (mean + m) - precision * mean * m) / 2;
-            multiply(i, precision - precisions_[i], pull - pulls_[i]);
-            precisions_[i] = precision, pulls_[i] = pull;
-        }
+        for (size_t i = 0; i < size_; ++i) moved |= update(i);
+        if (sweep == most_sweeps) break;
         double information = 0, square = 0;
-        for (size_t i = 0; i < size_; ++i) {
-            log_probability += pulls_[i] * mean_[i] / 2;
-            information += precisions_[i] * variance(covariance_, i);
-            square += mean_[i] * (pulls_[i] - precisions_[i] * mean_[i]);
+        for (size_t i = 0; robust && i < size_; ++i) {
+            information += terms_[i].precision * variance(covariance_, i);
+            square += mean_[i] * (terms_[i].pull - terms_[i].precision * mean_[i]);
         }
-        const double next =
-            robust ? (freedom + information) / (freedom + std::max(square, 0.0) / u) : 1;
-        if (sweep + 1 == most_sweeps || (!(coupled && moved) && std::abs(next - u) < settled * u))
+        const double next = robust ? (freedom + information) / (freedom + std::max(square, 0.0) / u) : 1;
+        if (std::abs(next - u) > settled * u)
+            start_over(given * (u = next));
+        else if (!moved || diagonal_ || size_ == 1)
             break;
-        u = next;
     }
+    double log_probability = 0;
     for (size_t i = 0; i < size_; ++i) {
-        sites[i] = {prior_mean_[i] + pulls_[i] / precisions_[i],
-                    given * u / precisions_[i] + observations_[i].error_variance};
+        const Term& term = terms_[i];
+        const double inverse = 1 / term.precision;
+        sites[i] = {prior_mean_[i] + term.pull * inverse, given * u * inverse + observations_[i].error_variance};
+        log_probability += term.log_scale + term.pull * mean_[i] / 2;
+        narrow(1 / term.narrowing);
     }
     log_probability -= (log_narrowing_ + std::log(narrowing_)) / 2;
     if (u != 1) *robust *= u, log_probability += freedom * (std::log(u) - u + 1) / 2;

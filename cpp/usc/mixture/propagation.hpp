@@ -17,7 +17,17 @@ class Propagation {
                Site* sites);
 
   private:
+    // A site, as exp(log_scale + pull * y - precision * y^2 / 2) times the root of `narrowing`, and
+    // the cavity that it was fitted on.
+    struct Term {
+        double precision = 0, pull = 0, cavity_mean = 0, cavity_variance = 0, log_scale = 0, narrowing = 1;
+    };
+
     void condition(const Component& component, const Block& block, size_t row);
+    void start_over(double precision_factor);
+    /// Fits a site anew, unless it is still good.
+    bool update(size_t i);
+    void narrow(double ratio);
     void multiply(size_t i, double precision, double pull);
     double& variance(Vector& covariance, size_t i) const {
         return covariance[diagonal_ ? i : i * (size_ + 1)];
@@ -28,8 +38,7 @@ class Propagation {
     bool diagonal_ = false;
     // The observed columns given the others, and the same about that mean given the sites too.
     Vector prior_mean_, prior_, mean_, covariance_;
-    // The sites, as exp(pull * y - precision * y^2 / 2).
-    Vector precisions_, pulls_;
+    std::vector<Term> terms_;
     // The determinant of the prior over that of `covariance_`, as a logarithm and a factor.
     double log_narrowing_ = 0, narrowing_ = 1;
     Vector scratch_;
