@@ -77,8 +77,9 @@ Tilted exponential_count(double count, double mean, double variance) {
         break;
     }
     const double ratio = variance * expected, left = variance / (1 + ratio);
-    return {count * x - expected - (x - mean) * (x - mean) / (2 * variance) - std::log(1 + ratio) / 2,
-            x - expected * left * left / 2, left};
+    return {
+        count * x - expected - (x - mean) * (x - mean) / (2 * variance) - std::log(1 + ratio) / 2,
+        x - expected * left * left / 2, left};
 }
 
 double log_factorial(double count) {

@@ -61,7 +61,8 @@ void Propagation::condition(const Component& component, const Block& block, size
 
 void Propagation::narrow(double ratio) {
     narrowing_ *= ratio;
-    if (narrowing_ > 1e100 || narrowing_ < 1e-100) log_narrowing_ += std::log(narrowing_), narrowing_ = 1;
+    if (narrowing_ > 1e100 || narrowing_ < 1e-100)
+        log_narrowing_ += std::log(narrowing_), narrowing_ = 1;
 }
 
 void Propagation::multiply(size_t i, double precision, double pull) {
@@ -84,7 +85,8 @@ void Propagation::multiply(size_t i, double precision, double pull) {
 
 void Propagation::start_over(double precision_factor) {
     covariance_.resize(prior_.size());
-    for (size_t cell = 0; cell < prior_.size(); ++cell) covariance_[cell] = prior_[cell] / precision_factor;
+    for (size_t cell = 0; cell < prior_.size(); ++cell)
+        covariance_[cell] = prior_[cell] / precision_factor;
     mean_.assign(size_, 0.0);
     log_narrowing_ = 0, narrowing_ = 1;
     for (size_t i = 0; i < size_; ++i) {
@@ -95,18 +97,24 @@ void Propagation::start_over(double precision_factor) {
 bool Propagation::update(size_t i) {
     Term& term = terms_[i];
     // The cavity, which is the Gaussian without this site.
-    const double own = variance(covariance_, i), widening = 1 / std::max(1 - term.precision * own, 1e-12);
+    const double own = variance(covariance_, i),
+                 widening = 1 / std::max(1 - term.precision * own, 1e-12);
     const double v = own * widening, m = (mean_[i] - own * term.pull) * widening;
     if (std::abs(v - term.cavity_variance) < 2 * settled * v &&
         (m - term.cavity_mean) * (m - term.cavity_mean) < settled * settled * v)
         return false;
     const Tilted after = tilt(observations_[i], prior_mean_[i] + m, v);
     const double mean = after.mean - prior_mean_[i], inverse = 1 / after.variance;
-    const double precision = (v - after.variance) * inverse / v, pull = (mean - m) * inverse + precision * m;
+    const double precision = (v - after.variance) * inverse / v,
+                 pull = (mean - m) * inverse + precision * m;
     multiply(i, precision - term.precision, pull - term.pull);
     // The tilted probability over the site's integral on the cavity.
-    term = {precision, pull, m, v,
-            after.log_probability - (pull * (mean + m) - precision * mean * m) / 2, v * inverse};
+    term = {precision,
+            pull,
+            m,
+            v,
+            after.log_probability - (pull * (mean + m) - precision * mean * m) / 2,
+            v * inverse};
     return true;
 }
 
@@ -131,7 +139,8 @@ double Propagation::run(const Component& component, const Block& block, size_t r
             information += terms_[i].precision * variance(covariance_, i);
             square += mean_[i] * (terms_[i].pull - terms_[i].precision * mean_[i]);
         }
-        const double next = robust ? (freedom + information) / (freedom + std::max(square, 0.0) / u) : 1;
+        const double next =
+            robust ? (freedom + information) / (freedom + std::max(square, 0.0) / u) : 1;
         if (std::abs(next - u) > settled * u)
             start_over(given * (u = next));
         else if (!moved || diagonal_ || size_ == 1)
@@ -141,7 +150,8 @@ double Propagation::run(const Component& component, const Block& block, size_t r
     for (size_t i = 0; i < size_; ++i) {
         const Term& term = terms_[i];
         const double inverse = 1 / term.precision;
-        sites[i] = {prior_mean_[i] + term.pull * inverse, given * u * inverse + observations_[i].error_variance};
+        sites[i] = {prior_mean_[i] + term.pull * inverse,
+                    given * u * inverse + observations_[i].error_variance};
         log_probability += term.log_scale + term.pull * mean_[i] / 2;
         narrow(1 / term.narrowing);
     }

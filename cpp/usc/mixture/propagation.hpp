@@ -20,7 +20,8 @@ class Propagation {
     // A site, as exp(log_scale + pull * y - precision * y^2 / 2) times the root of `narrowing`, and
     // the cavity that it was fitted on.
     struct Term {
-        double precision = 0, pull = 0, cavity_mean = 0, cavity_variance = 0, log_scale = 0, narrowing = 1;
+        double precision = 0, pull = 0, cavity_mean = 0, cavity_variance = 0, log_scale = 0,
+               narrowing = 1;
     };
 
     void condition(const Component& component, const Block& block, size_t row);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "usc/subspace/mixture/births.hpp"
 #include "usc/subspace/mixture/completion.hpp"
@@ -211,9 +212,16 @@ bool Search::change_dependence() {
     // there.
     if (space_.size() <= few_columns || space_.size() > most_exact_columns) return false;
     const auto margin = static_cast<double>(space_.size());
-    if (!attempt(restarted(sample(), shares(), !diagonal_), diagonal_ ? margin : 0)) return false;
-    diagonal_ = !diagonal_;
-    return true;
+    Mixture start = restarted(sample(), shares(), !diagonal_);
+    if (!diagonal_) return diagonal_ = attempt(std::move(start), 0);
+    // Diagonal components tile a correlated cloud, so correlations may pay only with fewer.
+    Scored without =
+        std::exchange(best_, fit(view_->table, std::move(start), space_, fitting_, run_));
+    const auto is_better = [&] { return best_.score > without.score + margin; };
+    while (!is_better() && best_.sums.entropy > fewest_members && shed(shares())) continue;
+    if (is_better()) return diagonal_ = false, true;
+    best_ = std::move(without);
+    return false;
 }
 
 void Search::improve() {
