@@ -297,7 +297,42 @@ Factors find_factors(const Matrix& values, size_t most_kept, Run& run) {
     return factors;
 }
 
+// One sweep of expectation propagation, from standard Gaussian scores.
+void Factors::replace_observations(Pdf& pdf) const {
+    const size_t q = loadings.columns;
+    Matrix covariance = as_square(Matrix(1, q, 1.0));
+    Vector scores(q), loading(q);
+    const auto take_in = [&](size_t o, const Observation* one) {
+        const size_t j = others[o];
+        loading.assign(loadings.row(o), loadings.row(o + 1));
+        const Vector reach = q > 0 ? product(covariance, loading) : Vector{};
+        const double center = expected(o, scores.data()),
+                     variance = dot(reach.data(), loading.data(), q) + noise[o];
+        if (one) {
+            const Site site = site_of(*one, center, variance);
+            pdf.values[j] = site.value, pdf.variances[j] = site.variance;
+        }
+        if (q == 0) return;
+        add(scores, reach, (pdf.values[j] - center) / (variance + pdf.variances[j]));
+        add_outer(covariance, reach, -1 / (variance + pdf.variances[j]));
+    };
+    for (size_t o = 0; o < others.size(); ++o) {
+        if (!std::isnan(pdf.values[others[o]])) take_in(o, nullptr);
+    }
+    std::vector<Observation> left;
+    for (const Observation& one : pdf.observations) {
+        const auto at = std::lower_bound(kept.begin(), kept.end(), one.column);
+        const auto before = static_cast<size_t>(at - kept.begin());
+        if (at != kept.end() && *at == one.column)
+            left.emplace_back(one).column = before;
+        else
+            take_in(one.column - before, &one);
+    }
+    pdf.observations = std::move(left);
+}
+
 void Factors::narrow(Pdf& pdf) const {
+    if (!pdf.observations.empty()) replace_observations(pdf);
     const size_t q = loadings.columns;
     const bool has_errors = pdf.errors == Errors::independent;
     // Generalised least squares, from the precision of an exact row less what the errors take.

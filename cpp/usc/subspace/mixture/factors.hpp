@@ -25,6 +25,8 @@ struct Factors {
     /// Turns a pdf with one Gaussian and independent errors into that of the kept columns and the
     /// scores. Its weight takes in the density of what the scores leave.
     void narrow(Pdf& pdf) const;
+    /// Puts sites in the places of the others' limits and counts, and renumbers the kept ones'.
+    void replace_observations(Pdf& pdf) const;
     /// The others' expected values, given the scores.
     double expected(size_t other, const double* scores) const {
         return mean[other] + dot(loadings.row(other), scores, loadings.columns);

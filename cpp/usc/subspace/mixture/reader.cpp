@@ -105,44 +105,25 @@ void Reader::read(size_t object, size_t key, Pdf& pdf) const {
     for (const size_t j : filled_circles_) add_images(pdf, j, space_.columns[j].scale);
 }
 
-// Factors are for values with Gaussian errors, so in the columns that they cover those stand in.
 void Reader::observe(size_t object, size_t j, Random& random, Pdf& pdf) const {
     const Column& column = space_.columns[j];
     pdf.errors = Errors::independent;
-    const Rows& kept = space_.factors.kept;
-    const auto at = std::lower_bound(kept.begin(), kept.end(), j);
-    const bool narrows = space_.factors.narrows(),
-               covered = narrows && (at == kept.end() || *at != j);
-    const size_t coordinate = narrows ? static_cast<size_t>(at - kept.begin()) : j;
     const int side = objects_.limit(object, j);
     if (side == 0) {
         Counts::Link link = column.scale.link(objects_.densities.counted.links[j]);
         // The warp has the value 0 and the slope 1 at the origin.
         if (!column.warp.is_identity() && link.logarithmic == 0 && link.offset > 0)
             link = {link.slope / link.offset, std::log(link.offset), 1};
-        observe_count(objects_, object, j, link, pdf);
-        if (!std::isnan(pdf.values[j])) return;
-        pdf.observations.back().column = coordinate;
-        if (!covered) return;
-        const Site site = site_of(pdf.observations.back(), 0, 1);
-        pdf.values[j] = site.value, pdf.variances[j] = site.variance;
-        pdf.observations.pop_back();
-        return;
+        return observe_count(objects_, object, j, link, pdf);
     }
     const double z = column.scale.standard(objects_.densities.location(object, j)),
                  error = column.scale.standard_error(objects_.measurement_error(object, j));
-    Observation one = Observation::limit(
-        coordinate, side, column.warp(z),
-        excess_variance(column, error) * std::pow(column.warp.slope(z, error), 2));
-    const double depth = column.warp(pdf.values[j]) - one.offset;
-    one.guess = one.offset + depth * (dequantize_ ? 2 * random.uniform() : 1);
-    if (covered) {
-        pdf.values[j] = one.guess;
-        pdf.variances[j] = one.error_variance + (dequantize_ ? 0 : depth * depth / 3);
-    } else {
-        pdf.values[j] = NAN;
-        pdf.observations.push_back(one);
-    }
+    Observation& one = pdf.observations.emplace_back(Observation::limit(
+        j, side, column.warp(z),
+        excess_variance(column, error) * std::pow(column.warp.slope(z, error), 2)));
+    // Evenly spread, with the mean of the column's own distribution there.
+    one.guess = one.offset + 2 * random.uniform() * (column.warp(pdf.values[j]) - one.offset);
+    pdf.values[j] = NAN;
 }
 
 void Reader::shape(size_t object, Pdf& pdf) const {

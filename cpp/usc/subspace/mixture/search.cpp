@@ -219,6 +219,7 @@ bool Search::change_dependence() {
         std::exchange(best_, fit(view_->table, std::move(start), space_, fitting_, run_));
     const auto is_better = [&] { return best_.score > without.score + margin; };
     while (!is_better() && best_.sums.entropy > fewest_members && shed(shares())) continue;
+    if (best_.size() > 1 && best_.sums.entropy > fewest_members) attempt({whole(false)});
     if (is_better()) return diagonal_ = false, true;
     best_ = std::move(without);
     return false;
@@ -231,14 +232,19 @@ void Search::improve() {
     }
 }
 
+Component Search::whole(bool diagonal) const {
+    Component all = moments_of(sample(), all_rows(sample().size()), sample().weights, diagonal);
+    all.weight = 1;
+    return all;
+}
+
 void Search::find() {
-    Component whole = moments_of(sample(), all_rows(sample().size()), sample().weights, diagonal_);
-    whole.weight = 1;
+    Component all = whole(diagonal_);
     if (!diagonal_ && !space_.factors.narrows()) {
-        for (const size_t j : redundant_columns(sample(), whole))
+        for (const size_t j : redundant_columns(sample(), all))
             space_.columns[j].ridge = redundant_ridge;
     }
-    best_ = fit(view_->table, {std::move(whole)}, space_, fitting_, run_);
+    best_ = fit(view_->table, {std::move(all)}, space_, fitting_, run_);
     change_warps();
     sweep();
     change_dependence();

@@ -53,6 +53,7 @@ class Search {
     bool adopt_warps(Space space, const Shares& now);
     bool change_dependence();
     std::vector<Move> splits(const Shares& shares, bool all);
+    Component whole(bool diagonal) const;
     Mixture restarted(const Sample& sample, const Shares& shares, bool diagonal) const;
 
     const Objects& objects_;
