@@ -7,7 +7,13 @@ from numpy.testing import assert_allclose
 from sklearn.pipeline import Pipeline
 
 from usc_native import UncertainData
-from usc_native.sklearn import UncertainKMeans, UncertainKMedian, UncertainScaler
+from usc_native.sklearn import (
+    SubspaceClustering,
+    UncertainGaussianMixture,
+    UncertainKMeans,
+    UncertainKMedian,
+    UncertainScaler,
+)
 
 RNG = np.random.default_rng(0)
 VALUES = RNG.normal(np.arange(30)[:, None] % 3 * [10, 500], [1, 40])
@@ -42,3 +48,14 @@ def test_weights_give_the_cost_and_the_sizes_of_repeated_rows(estimator, kind, r
     assert -score == pytest.approx(repeated.cost_, rel=1e-6)
     assert_allclose(np.sort(weighted[-1].result_.sizes), np.sort(repeated.result_.sizes))
     assert "nothing measured" not in repr(weighted[-1].result_)
+
+
+@pytest.mark.parametrize("estimator", [UncertainGaussianMixture, SubspaceClustering])
+def test_weights_give_the_likelihood_of_repeated_rows(estimator):
+    def pipeline():
+        return Pipeline([("scale", UncertainScaler()), ("fit", estimator(3, random_state=0))])
+
+    repeated = pipeline().fit(VALUES.repeat(COUNTS, axis=0))
+    weighted = pipeline().fit(VALUES, scale__sample_weight=COUNTS, fit__sample_weight=COUNTS)
+    own, other = (x[-1].result_.score_samples(x[0].transform(VALUES)) for x in (weighted, repeated))
+    assert_allclose(own, other, rtol=1e-5)

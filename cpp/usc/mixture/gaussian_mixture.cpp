@@ -79,7 +79,7 @@ Vector object_weights(const Objects& objects) {
     for (size_t i = 0; i < all.size(); ++i) {
         const bool empty = std::all_of(objects.mean.row(i), objects.mean.row(i + 1),
                                        [](double x) { return std::isnan(x); });
-        all[i] = empty ? 0 : objects.mass(i);
+        all[i] = empty ? 0 : objects.mass(i) * objects.copies_of(i);
     }
     return all;
 }

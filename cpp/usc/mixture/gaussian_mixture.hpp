@@ -30,7 +30,7 @@ struct GaussianOptions {
 /// How many objects the search looks at.
 size_t search_size(size_t columns, size_t components);
 
-/// Each object's chance of being present, or 0 if it has no measured value.
+/// Each object's copies times its chance of being present, or 0 if it has no measured value.
 Vector object_weights(const Objects& objects);
 
 /// The E-step, with those weights.

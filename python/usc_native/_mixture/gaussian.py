@@ -18,7 +18,7 @@ from .._tables import object_table, table
 from .._text import Overview, counted, rounded
 from .._types import Floats, Ints, Progress, RandomState
 from .density import DensityMethods
-from .options import FAMILIES, Options, object_weights
+from .options import FAMILIES, Options, checked_weights, label_sizes, object_weights
 
 _SHOWN_COMPONENTS, _SHOWN_COLUMNS = 12, 3
 MAX_ITER, TOL = 1000, 1e-6
@@ -32,6 +32,8 @@ class GaussianMixtureResult(Frozen, DensityMethods):
     ----------
     labels : array of int
         Each object's likeliest component, or -1 if none of its values was measured.
+    sizes : (k,) array
+        How many objects have each label; with `sample_weight`, the sum of their weights.
     weights : (k,) array
     means : (k, d) array
     covariances : (k, d, d) array
@@ -51,6 +53,7 @@ class GaussianMixtureResult(Frozen, DensityMethods):
 
     labels: Ints
     _degrees: Floats
+    sizes: Ints | Floats
     weights: Floats
     means: Floats
     covariances: Floats
@@ -69,11 +72,6 @@ class GaussianMixtureResult(Frozen, DensityMethods):
     def spreads(self) -> Floats:
         """The (k, d) standard deviations of the true values."""
         return np.asarray(np.sqrt(np.einsum("cjj->cj", self.covariances)))
-
-    @property
-    def sizes(self) -> Ints:
-        """How many objects have each label."""
-        return np.bincount(self.labels + 1, minlength=len(self.weights) + 1)[1:]
 
     def predict(self, data: DataLike) -> Ints:
         """The likeliest component of each object, or -1 if none of its values was measured."""
@@ -253,7 +251,8 @@ def gaussian_mixture(
     options = Options.checked(n_components, covariance, shrinkage, init, n_init, max_iter, tol)
     data = as_data(data, n_threads=n_threads)
     size = options.search_size(data.shape[1])
-    weights = object_weights(data, sample_weight)
+    copies = checked_weights(data, sample_weight)
+    weights = object_weights(data, copies)
     total = float(weights.sum())
     with running("gaussian_mixture", random_state, n_threads, progress) as run:
         usable = np.flatnonzero(weights)
@@ -263,4 +262,5 @@ def gaussian_mixture(
             data._objects, rows, weights, settings, options.max_iter, options.tol, run
         )
     fields = fitted_fields(fit, bics, options, total, data._schema)
-    return GaussianMixtureResult(labels, degrees, **fields, _n_threads=n_threads)
+    sizes = label_sizes(labels, copies, len(fields["weights"]))
+    return GaussianMixtureResult(labels, degrees, sizes, **fields, _n_threads=n_threads)

@@ -49,7 +49,9 @@ def _checked_init(init: Any, schema: Schema) -> tuple[Floats, Floats, Floats]:
     return weights, means, (covariances + covariances.swapaxes(1, 2)) / 2
 
 
-def checked_weights(data: UncertainData, sample_weight: object) -> Floats:
+def checked_weights(data: UncertainData, sample_weight: object) -> Floats | None:
+    if sample_weight is None:
+        return None
     name = "sample_weight"
     given = as_floats(name, arguments.in_row_order(data._schema, name, sample_weight))
     if given.shape not in ((), (len(data),)):
@@ -59,10 +61,17 @@ def checked_weights(data: UncertainData, sample_weight: object) -> Floats:
     return given
 
 
+def weighted(data: UncertainData, weights: Floats | None) -> _core.data.Objects:
+    return data._objects if weights is None else data._objects.with_copies(weights)
+
+
+def label_sizes(labels: Ints, weights: Floats | None, k: int) -> Ints | Floats:
+    return np.bincount(labels + 1, weights, k + 1)[1:]
+
+
 def object_weights(data: UncertainData, sample_weight: object) -> Floats:
     """How many objects each row counts as."""
-    weights = _core.mixture.object_weights(data._objects)
-    return weights if sample_weight is None else weights * checked_weights(data, sample_weight)
+    return _core.mixture.object_weights(weighted(data, checked_weights(data, sample_weight)))
 
 
 @dataclass(frozen=True)

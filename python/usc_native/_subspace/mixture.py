@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _checks, _core
-from .._data import DataLike, Schema, as_data, units
+from .._data import DataLike, Schema, UncertainData, as_data, units
 from .._mixture.density import DensityMethods
-from .._mixture.options import checked_weights
+from .._mixture.options import checked_weights, weighted
 from .._run import running
 from .._text import Overview, counted, rounded, with_spread
 from .._types import Floats, Progress, RandomState
@@ -110,6 +110,12 @@ def checked_options(
     return n_clusters, min_size
 
 
+def with_weights(data: UncertainData, weights: Floats | None) -> _core.data.Objects:
+    if weights is not None and not weights.any():
+        raise ValueError("sample_weight is zero for every object; some weight must be above zero")
+    return weighted(data, weights)
+
+
 def warn_of_limits(model: _core.subspace.Model, n_clusters: int | None, found: int) -> None:
     if n_clusters is not None and found < n_clusters:
         message = f"n_clusters is {n_clusters}, but the data gives only {found}"
@@ -177,14 +183,9 @@ def subspace_clustering(
     """
     data = as_data(data, n_threads=n_threads)
     options = checked_options(n_clusters, min_size, len(data))
-    weighted = data._objects
-    if sample_weight is not None:
-        weights = checked_weights(data, sample_weight)
-        if not weights.any():
-            raise ValueError("sample_weight is zero for every object")
-        weighted = weighted.with_copies(weights)
+    counted_objects = with_weights(data, checked_weights(data, sample_weight))
     with running("subspace_clustering", random_state, n_threads, progress) as run:
-        model, assignment, descriptions = _core.subspace.cluster(weighted, *options, run)
+        model, assignment, descriptions = _core.subspace.cluster(counted_objects, *options, run)
     labels, own_degrees, candidates = assignment
     warn_of_limits(model, n_clusters, len(descriptions))
     clusters = []

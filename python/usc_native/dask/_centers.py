@@ -20,7 +20,6 @@ from .._data import UncertainData
 from .._data.constructors import Columns
 from .._data.pairing import ErrorRule
 from .._data.pdfs import Discrete
-from .._data.table import Table
 from .._progress import progress_callback
 from .._run import running
 from .._types import Floats, Ints, Progress, RandomState
@@ -144,12 +143,7 @@ def _fit(
     k = _checks.integer("k", k, 1, _MOST_CENTERS)
     metric = _checks.choice("metric", metric, arguments.METRICS)
     starts = arguments.starts(n_init)
-    if sample_weight is not None:
-        if not isinstance(sample_weight, str | int):
-            kind = type(sample_weight).__name__
-            raise TypeError(f"sample_weight must name a column of the frame, not be a {kind}")
-        Table(frame._meta).require(sample_weight, "sample_weight")
-        reader = replace(reader, weight=sample_weight)
+    reader = reader.with_weight(frame, sample_weight)
     with (
         running(method, random_state, n_threads, False) as run,
         progress_callback(method, progress) as report,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from functools import partial
 from typing import Unpack
 
@@ -12,26 +13,26 @@ from .. import _core
 from .._data.constructors import Columns
 from .._data.pairing import ErrorRule
 from .._mixture.gaussian import MAX_ITER, TOL, fitted_fields
-from .._mixture.options import Options, object_weights
+from .._mixture.options import Options, label_sizes, object_weights, weighted
 from .._progress import progress_callback
 from .._run import running
-from .._types import Ints, Progress, RandomState
+from .._types import Floats, Ints, Progress, RandomState
 from ._catalogue import Catalogue
 from ._reader import Block, DaskFrame, Keywords, Reader
 from ._results import DaskGaussianMixtureResult
 
 
 def _weight(block: Block) -> float:
-    return float(object_weights(block.data, None).sum())
+    return float(object_weights(block.data, block.weights).sum())
 
 
 def _sums(model: _core.mixture.Model, block: Block) -> _core.mixture.Sums:
-    return model.sums(block.data._objects, _core.Run(threads=1))
+    return model.sums(weighted(block.data, block.weights), _core.Run(threads=1))
 
 
-def _sizes(model: _core.mixture.Model, k: int, block: Block) -> Ints:
+def _sizes(model: _core.mixture.Model, k: int, block: Block) -> Ints | Floats:
     labels = model.label(block.data._objects, _core.Run(threads=1))[0]
-    return np.bincount(labels + 1, minlength=k + 1)[1:]
+    return label_sizes(labels, block.weights, k)
 
 
 def gaussian_mixture(
@@ -46,6 +47,7 @@ def gaussian_mixture(
     n_init: int | str = "auto",
     max_iter: int = MAX_ITER,
     tol: float = TOL,
+    sample_weight: Hashable | None = None,
     random_state: RandomState = None,
     n_threads: int | None = None,
     progress: Progress = None,
@@ -63,6 +65,8 @@ def gaussian_mixture(
         As for `UncertainData.from_frame`. With none of them, every column holds exact values.
     n_components, covariance, shrinkage, init, n_init, max_iter, tol, random_state
         As for `usc_native.gaussian_mixture`.
+    sample_weight : name, optional
+        The column that says how many objects each row stands for.
     n_threads : int, optional
         For the search in the sample, which runs in this process. Each Dask task uses one thread.
     progress : bool or callable, optional
@@ -80,7 +84,7 @@ def gaussian_mixture(
     [300, 300, 300]
     """
     options = Options.checked(n_components, covariance, shrinkage, init, n_init, max_iter, tol)
-    reader = Reader.of(frame, values, errors, keywords)
+    reader = Reader.of(frame, values, errors, keywords).with_weight(frame, sample_weight)
     size = options.search_size(len(reader.layout.values))
     title = "gaussian_mixture"
     with (
@@ -90,7 +94,7 @@ def gaussian_mixture(
         catalogue = Catalogue(frame, reader, report)
         sample = catalogue.survey(size, run.seed, stacklevel=4)
         total = catalogue.total(_weight)
-        rows, weights = np.arange(len(sample)), object_weights(sample, None)
+        rows, weights = np.arange(len(sample)), object_weights(sample, catalogue.sample_weights)
         settings = options.for_core(sample, rows, weights, total)
         start, bics = _core.mixture.start(sample._objects, rows, weights, total, settings, run)
         fit = start.refined_by(
@@ -103,6 +107,6 @@ def gaussian_mixture(
         **fields,
         _n_threads=n_threads,
         n_objects=len(catalogue),
-        _sizes=sizes,
+        sizes=sizes,
         _reader=catalogue.reader,
     )

@@ -101,6 +101,15 @@ class Reader:
             periods = tuple(x or None for x in asked_periods(schema, periods).tolist())
         return cls(layout, missing, periods=periods)
 
+    def with_weight(self, frame: DaskFrame, sample_weight: object) -> Reader:
+        if sample_weight is None:
+            return self
+        if not isinstance(sample_weight, str | int):
+            kind = type(sample_weight).__name__
+            raise TypeError(f"sample_weight must name a column of the frame, not be a {kind}")
+        Table(frame._meta).require(sample_weight, "sample_weight")
+        return replace(self, weight=sample_weight)
+
     @property
     def columns(self) -> list[Hashable]:
         """The names that it looks up."""

@@ -85,13 +85,7 @@ class DaskGaussianMixtureResult(_LazyMethods, GaussianMixtureResult):
     labels: ClassVar[Any] = _NotHeld("predict")  # type: ignore[misc]
     _degrees: ClassVar[Any] = None  # type: ignore[misc]
     n_objects: int
-    _sizes: Ints
     _reader: Reader
-
-    @property
-    def sizes(self) -> Ints:
-        """How many rows have each label."""
-        return self._sizes
 
     def _object_count(self) -> int:
         return self.n_objects

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from functools import partial
 from typing import Unpack
 
@@ -10,9 +11,10 @@ import numpy as np
 from .. import _core
 from .._data.constructors import Columns
 from .._data.pairing import ErrorRule
+from .._mixture.options import weighted
 from .._progress import progress_callback
 from .._run import running
-from .._subspace.mixture import checked_options, named, warn_of_limits
+from .._subspace.mixture import checked_options, named, warn_of_limits, with_weights
 from .._types import Floats, Ints, Progress, RandomState
 from ._catalogue import Catalogue
 from ._reader import Block, DaskFrame, Keywords, Reader
@@ -23,18 +25,21 @@ _SAMPLE_CELLS = 1 << 23
 
 
 def _sums(model: _core.subspace.Model, block: Block) -> _core.mixture.Sums:
-    return model.sums(block.data._objects, _core.Run(threads=1))
+    return model.sums(weighted(block.data, block.weights), _core.Run(threads=1))
 
 
-def _counts(model: _core.subspace.Model, block: Block) -> tuple[Ints, Floats, int]:
-    """Each cluster's number of members and expected size, and the number of rows in none."""
+def _counts(model: _core.subspace.Model, block: Block) -> tuple[Ints, Floats, Floats, int]:
+    """Each cluster's members, their weight and its expected size; and the rows in none."""
     labels, _, candidates = model.assign(block.data._objects, _core.Run(threads=1))
-    members = [
-        np.count_nonzero(degrees >= _core.subspace.member_degree) for _, degrees in candidates
-    ]
-    presence = block.data.probability
-    sizes = [degrees @ presence[objects] for objects, degrees in candidates]
-    return np.array(members, dtype=np.int64), np.array(sizes), int(np.count_nonzero(labels < 0))
+    members = [rows[degrees >= _core.subspace.member_degree] for rows, degrees in candidates]
+    copies = np.ones(len(labels)) if block.weights is None else block.weights
+    expected = copies * block.data.probability
+    return (
+        np.array([len(rows) for rows in members], dtype=np.int64),
+        np.array([copies[rows].sum() for rows in members]),
+        np.array([degrees @ expected[rows] for rows, degrees in candidates]),
+        int(np.count_nonzero(labels < 0)),
+    )
 
 
 def subspace_clustering(
@@ -44,6 +49,7 @@ def subspace_clustering(
     *,
     n_clusters: int | None = None,
     min_size: int | None = None,
+    sample_weight: Hashable | None = None,
     random_state: RandomState = None,
     n_threads: int | None = None,
     progress: Progress = None,
@@ -61,6 +67,8 @@ def subspace_clustering(
         As for `UncertainData.from_frame`. With none of them, every column holds exact values.
     n_clusters, min_size, random_state
         As for `usc_native.subspace_clustering`.
+    sample_weight : name, optional
+        The column that says how many objects each row stands for.
     n_threads : int, optional
         For the search in the sample, which runs in this process. Each Dask task uses one thread.
     progress : bool or callable, optional
@@ -78,7 +86,7 @@ def subspace_clustering(
     >>> len(subspace_clustering(dd.from_array(data.mean), random_state=0).clusters)
     3
     """
-    reader = Reader.of(frame, values, errors, keywords)
+    reader = Reader.of(frame, values, errors, keywords).with_weight(frame, sample_weight)
     # Once before the frame is read, and again when its length is known.
     checked_options(n_clusters, min_size, 2**63)
     title = "subspace_clustering"
@@ -94,18 +102,19 @@ def subspace_clustering(
         sample = catalogue.survey(size, run.seed, stacklevel=4)
         # In the sample, a cluster has only its share of the members.
         least = min_size and max(1, min_size * len(sample) // n)
-        model = _core.subspace.discover(sample._objects, n_clusters, least, run)
+        objects = with_weights(sample, catalogue.sample_weights)
+        model = _core.subspace.discover(objects, n_clusters, least, run)
         for _ in range(
             _core.subspace.refinement_passes
             if n > _core.subspace.search_size(n, d, min_size)
             else 0
         ):
             model = model.refined(catalogue.total(partial(_sums, model)))
-        members, sizes, unclustered = catalogue.total(partial(_counts, model))
-        if (members < (min_size or 1)).any():
-            model = model.without_small(members.tolist(), min_size or 1)
-            members, sizes, unclustered = catalogue.total(partial(_counts, model))
-        found = model.describe(sample._objects, run)
+        members, weights, sizes, unclustered = catalogue.total(partial(_counts, model))
+        if ((weights == 0) | (weights < (min_size or 0))).any():
+            model = model.without_small(weights.tolist(), min_size or 0)
+            members, _, sizes, unclustered = catalogue.total(partial(_counts, model))
+        found = model.describe(objects, run)
         catalogue.finish()
     warn_of_limits(model, n_clusters, len(found))
     clusters = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,6 +42,10 @@ class SubspaceClustering(_SubspaceClusterer):
         self.progress = progress
 
     _cluster = staticmethod(subspace_clustering)
+
+    def fit(self, X: DataLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Cluster `X`. `y` is ignored."""
+        return self._fit_labels(X, sample_weight=sample_weight)
 
 
 class HypercubeClustering(_SubspaceClusterer):
