@@ -83,6 +83,9 @@ def array_cases(values: Any) -> Iterator[Case]:
     stack = values.reshape(-1, SAMPLES, COLUMNS)
     yield "points", partial(UncertainData.from_points, values), mean
     yield "Gaussian", partial(UncertainData.from_gaussian, values, errors), mean
+    censored = partial(UncertainData.from_gaussian, upper_limits=values < 0.2)
+    yield "a fifth upper limits", partial(censored, values.clip(0.2), errors), mean
+    yield "counts", partial(UncertainData.from_counts, np.round(100 * values), 100), mean
     yield "intervals", partial(UncertainData.from_intervals, values - errors, values + errors), mean
     yield "samples", partial(UncertainData.from_samples, stack), mean
     yield "samples, as a list", partial(UncertainData.from_samples, list(stack)), mean
