@@ -15,7 +15,6 @@
 #include <vector>
 
 #include "usc/data/objects.hpp"
-#include "usc/support/archive.hpp"
 #include "usc/support/run.hpp"
 
 namespace usc::bindings {
@@ -67,13 +66,6 @@ Array<T> to_array(std::vector<T> values, std::vector<size_t> shape = {}) {
 
 inline Array<double> to_array(Matrix matrix) {
     return to_array(std::move(matrix.values), {matrix.rows, matrix.columns});
-}
-
-template <class Value>
-auto pickled() {
-    return py::pickle(
-        [](const Value& value) { return py::make_tuple(py::bytes(to_bytes(value))); },
-        [](const py::tuple& state) { return from_bytes<Value>(state[0].cast<std::string>()); });
 }
 
 /// Releases the GIL for as long as it lives.

@@ -2,7 +2,7 @@
 
 // The methods that the models of gaussian_mixture and subspace_clustering share.
 
-#include "common.hpp"
+#include "state.hpp"
 #include "usc/mixture/posterior.hpp"
 
 namespace usc::bindings {
@@ -19,6 +19,16 @@ template <class Model>
 py::class_<Model> bind_density_model(py::module_& module) {
     py::class_<Model> model_class(module, "Model");
     model_class.def(pickled<Model>())
+        .def("state", [](const Model& model) { return state_of(model); })
+        .def_static(
+            "from_state",
+            [](const py::object& state) {
+                Model model = from_state<Model>(state);
+                validate(model);
+                return model;
+            },
+            "state"_a)
+        .def("column_count", &Model::columns)
         .def(
             "memberships",
             [](const Model& model, const HeldObjects& objects, const RunSettings& run) {

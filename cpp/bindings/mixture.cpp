@@ -1,5 +1,5 @@
 #include "density_model.hpp"
-#include "usc/mixture/gaussian_mixture.hpp"
+#include "usc/mixture/stored.hpp"
 
 namespace usc::bindings {
 namespace {
@@ -97,6 +97,7 @@ void bind_mixture(py::module_ module) {
             "__add__", [](Sums sums, const Sums& other) { return sums += other; }, "other"_a)
         .def(pickled<Sums>());
     bind_density_model<GaussianMixture>(module)
+        .def("component_count", [](const GaussianMixture& model) { return model.mixture.size(); })
         .def("parameters", &parameters_of)
         .def("family",
              [](const GaussianMixture& model) {

@@ -1,5 +1,6 @@
 #include "density_model.hpp"
 #include "usc/subspace/mixture/clustering.hpp"
+#include "usc/subspace/mixture/stored.hpp"
 
 namespace usc::bindings {
 namespace {
@@ -53,6 +54,7 @@ py::list to_python(const Model& model, std::vector<Description> descriptions) {
 
 void bind_subspace(py::module_ module) {
     bind_density_model<Model>(module)
+        .def("cluster_count", [](const Model& model) { return model.clusters.size(); })
         .def("component_count", [](const Model& model) { return model.mixture.size(); })
         .def(
             "assign",

@@ -26,6 +26,7 @@ from ._data import UncertainData
 from ._fdbscan import DensityResult, fdbscan
 from ._mixture.gaussian import GaussianMixtureResult, gaussian_mixture
 from ._stability import Representative, StabilityResult, stability
+from ._storage import load
 from ._subspace.hypercube import HypercubeCluster, HypercubeResult, hypercube_clustering
 from ._subspace.mixture import MixtureCluster, MixtureResult, subspace_clustering
 from ._subspace.proclus import ProclusCluster, ProclusResult, proclus
@@ -60,6 +61,7 @@ __all__ = [
     "k_center_constant_factor",
     "k_means",
     "k_median",
+    "load",
     "metrics",
     "proclus",
     "stability",

@@ -13,13 +13,14 @@ from . import _checks, _core
 from ._centers.arguments import weights
 from ._data import DataLike, Schema, UncertainData, arguments, as_data
 from ._frozen import Frozen
+from ._result import Result
 from ._run import running
 from ._tables import object_table
 from ._types import Bools, Ints, Progress, RandomState
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class DensityResult(Frozen):
+class DensityResult(Frozen, Result):
     """Clusters of any shape, and the noise between them.
 
     Attributes

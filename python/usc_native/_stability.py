@@ -16,6 +16,7 @@ from ._data.periods import Periods
 from ._frozen import Frozen
 from ._labels import numbered
 from ._progress import progress_callback
+from ._result import Result
 from ._run import running, seed_from
 from ._tables import object_table
 from ._text import Overview, counted
@@ -60,7 +61,7 @@ class Representative(Frozen):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class StabilityResult(Frozen):
+class StabilityResult(Frozen, Result):
     """What the clusterings of many possible worlds agree on.
 
     Attributes

@@ -82,6 +82,7 @@ def table(
 
 def object_table(schema: Schema, columns: Mapping[str, Any]) -> Any:
     """A frame with a row per object: its ids, then these columns."""
+    schema = schema.with_row_labels()
     ids = {
         f"{name}_id" if name in columns else name: cells
         for name, cells in schema.id_columns.items()

@@ -98,7 +98,10 @@ def class_f1(classes: Any, found: Any) -> float:
 def _rows(clustering: Any) -> tuple[Any, Any]:
     """The index and the ids of the rows of a result or a Series, where it has them."""
     schema = getattr(clustering, "_schema", None)
-    return (row_labels(clustering), None) if schema is None else (schema.index, schema.given_ids)
+    if schema is None:
+        return row_labels(clustering), None
+    schema = schema.with_row_labels()
+    return schema.index, schema.given_ids
 
 
 def _row_order(name: str, hidden: Any, found: Any) -> Ints | None:

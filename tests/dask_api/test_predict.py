@@ -90,9 +90,11 @@ def test_a_fit_on_standardized_data_takes_the_original_units(table, data, cut):
 
 def test_errors_are_not_ignored_by_accident(table, data, cut):
     result = usc.k_means(data, 2)
-    for keywords in ({}, {"probability": "a_error"}):
+    assert_array_equal(usd.predict(result, cut(table)).compute(), result.predict(data))
+    renamed = table.rename(columns={"b_error": "b_sd"})
+    for frame, keywords in ((renamed, {}), (table, {"probability": "a_error"})):
         with pytest.raises(ValueError, match="say where the frame's errors are"):
-            usd.predict(result, cut(table), **keywords)
+            usd.predict(result, cut(frame), **keywords)
     with pytest.raises(ValueError, match="same columns in the same order"):
         usd.predict(result, cut(table), list("bacdef"))
     with pytest.raises(TypeError, match="has predict"):

@@ -69,9 +69,9 @@ def test_new_rows_must_be_on_the_fitted_scale():
     for like in (raw, fitted):
         new = as_data(raw[1:].standardize(like=like), fitted=fitted._schema)
         assert_array_equal(new.mean, fitted.mean[1:])
-    for wrong in (raw, raw[1:].standardize()):
-        with pytest.raises(ValueError, match="like=fitted_data"):
-            as_data(wrong, fitted=fitted._schema)
+    assert_array_equal(as_data(raw, fitted=fitted._schema).mean, fitted.mean)
+    with pytest.raises(ValueError, match="like=fitted_data"):
+        as_data(raw[1:].standardize(), fitted=fitted._schema)
 
 
 def test_overflow_and_unknown_columns_are_refused():

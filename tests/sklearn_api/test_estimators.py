@@ -132,7 +132,7 @@ def test_set_output_shapes_exact_rows_and_keeps_errors():
 
 
 def test_an_estimator_refuses_data_on_another_scale():
-    for fitted, new in ((DATA.standardize(), FRAME[["a", "b"]]), (VALUES, DATA.standardize())):
+    for fitted, new in ((DATA.standardize(), DATA[1:].standardize()), (VALUES, DATA.standardize())):
         with pytest.raises(ValueError, match="not on the scale"):
             estimators.UncertainKMeans(3).fit(fitted).predict(new)
 

@@ -16,7 +16,6 @@ struct GaussianMixture {
     Constraints constraints;
 
     size_t columns() const { return scales.size(); }
-    auto fields() { return std::tie(scales, mixture, family, constraints); }
 };
 
 struct GaussianOptions {

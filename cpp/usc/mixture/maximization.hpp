@@ -40,8 +40,6 @@ struct Constraints {
     double prior = 0;
     /// A diagonal matrix that no covariance may fall below.
     Matrix floor;
-
-    auto fields() { return std::tie(tied, prior, floor); }
 };
 
 /// What the prior takes from the log-likelihood: its weight times the sum of KL(T, covariance).

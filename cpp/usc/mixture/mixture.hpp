@@ -2,7 +2,6 @@
 
 // Mixtures of the true values behind uncertain objects. docs/gaussian-mixture.md has the equations.
 
-#include <tuple>
 #include <vector>
 
 #include "usc/mixture/covariance.hpp"
@@ -15,8 +14,6 @@ struct Component {
     Matrix covariance;  ///< Square or diagonal; for Student's t, the scale matrix.
     /// Student's degrees of freedom, or 0 for a Gaussian. An object's errors share the tails.
     double freedom = 0;
-
-    auto fields() { return std::tie(weight, mean, covariance, freedom); }
 };
 
 using Mixture = std::vector<Component>;

@@ -25,10 +25,6 @@ struct ComponentSums {
     Vector squared_precision;  ///< r P_jj^2
 
     ComponentSums& operator+=(const ComponentSums& other);
-    auto fields() {
-        return std::tie(count, robust, exact_count, first, second, pull, outer, precision,
-                        squared_precision);
-    }
 };
 
 /// All that a step of EM needs to know of the objects. It adds up over threads and partitions.
@@ -38,7 +34,6 @@ struct Sums {
     std::vector<ComponentSums> components;
 
     Sums& operator+=(const Sums& other);
-    auto fields() { return std::tie(log_likelihood, entropy, components); }
 };
 
 /// The E-step. Responsibilities up to `negligible` are left out of the components' sums. By default

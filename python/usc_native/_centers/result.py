@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from .. import _core
 from .._data import DataLike, Schema, UncertainData, as_data, units
 from .._frozen import Frozen
+from .._result import Result
 from .._run import running
 from .._tables import object_table, table
 from .._text import Overview, counted, with_spread
@@ -20,7 +21,7 @@ from .._types import Floats, Ints
 from . import arguments
 
 _SHOWN_CENTERS, _SHOWN_COLUMNS = 12, 6
-_SHORTFALLS = {
+SHORTFALLS = {
     "budget": "the budget ran out before {} was proved",
     "weak_bound": "{} was not proved, as no lower bound for this problem is tight enough",
     "sampling": "{} was not proved, as the allowance for sampling the pdfs is too large",
@@ -45,7 +46,7 @@ def _as_column(names: tuple[Hashable, ...], labels: Ints) -> NDArray[Any]:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class CenterResult(Frozen):
+class CenterResult(Frozen, Result):
     """Centers, the objects that they serve, and what is known of their quality.
 
     Attributes
@@ -110,7 +111,7 @@ class CenterResult(Frozen):
     # The objects' weights and, for the map, the candidates if they were given as places.
     _weights: Floats | None = None
     _candidates: Floats | None = None
-    # What stood in the way of a proof: a key of `_SHORTFALLS`, or "none".
+    # What stood in the way of a proof: a key of `SHORTFALLS`, or "none".
     _obstacle: str = "none"
 
     @property
@@ -253,7 +254,7 @@ class CenterResult(Frozen):
         return "no bound above zero was found"
 
     def _shortfall(self) -> str:
-        return _SHORTFALLS[self._obstacle].format(f"epsilon={self.epsilon:g}")
+        return SHORTFALLS[self._obstacle].format(f"epsilon={self.epsilon:g}")
 
     def _notes(self) -> list[str]:
         cost = f"{self.cost:.6g}"

@@ -102,6 +102,8 @@ class Constructors:
             probability=probability,
             ids=ids,
         )
+        # A few new rows may not show whether numbers are flags or limits, so that is settled here.
+        layout = layout.with_roles(layout.tallies(table))
         pdfs, schema, gaps = layout.read(table, Assumptions())
         warn_of_unknown_errors(
             gaps.errors, "no error", schema.feature_names, gaps.correlations, stacklevel=3

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from .._types import Bools, Floats, Ints
 
-_KNOTS = 33
+KNOTS = 33
 # Closer together in the tails, where values of neighbouring rank differ most.
-_KNOT_LEVELS = np.sin(np.linspace(0, np.pi / 2, _KNOTS)) ** 2
+_KNOT_LEVELS = np.sin(np.linspace(0, np.pi / 2, KNOTS)) ** 2
 _CAUTIOUS_QUANTILE = 0.95
 # The fewest errors whose 95th percentile is not their largest, and as many as the knots can use.
 _FEWEST_NEIGHBOURS, _MOST_ROWS = 20, 8192
@@ -73,11 +73,11 @@ def _column_curves(
             cautious.append(_local_quantile(values[rows], errors[rows], knots, _CAUTIOUS_QUANTILE))
         else:
             low, high = np.quantile(present, [0.16, 0.84])
-            cautious.append(np.full(_KNOTS, high / 2 - low / 2))
+            cautious.append(np.full(KNOTS, high / 2 - low / 2))
     if len(rows := _rows(detected & (sides[0] >= 0) & (sides[-1] >= 0))):
         both = sides[0][rows] / 2 + sides[-1][rows] / 2
         return knots, cautious, _local_quantile(values[rows], both, knots, 0.5)
-    return knots, cautious, cautious[0] if detected.any() else np.zeros(_KNOTS)
+    return knots, cautious, cautious[0] if detected.any() else np.zeros(KNOTS)
 
 
 class ErrorCurves(NamedTuple):
@@ -102,7 +102,7 @@ class ErrorCurves(NamedTuple):
         columns: Iterable[int],
     ) -> ErrorCurves:
         """Those of these columns, from the cells that are not `limits`."""
-        shape = location.shape[1], _KNOTS
+        shape = location.shape[1], KNOTS
         curves = cls(*(np.full(x, np.nan) for x in (shape, (len(sides), *shape), shape)))
         step = 1 + len(location) // _MOST_ROWS
         for j in columns:

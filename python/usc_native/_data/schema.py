@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,18 +15,23 @@ from .._text import listing
 from .._types import Ints
 from .arrays import frozen
 from .columns import Column, as_ids, read_column
+from .deferred import made
 from .labelled import Labelled
 from .matching import is_a, row_labels, row_order
 from .periods import Periods
+from .steps import Stage, Step
 from .table import Table, as_names
 from .units import Unit, of_differences
 from .unknown_errors import TypicalRows
+
+if TYPE_CHECKING:
+    from .wide_frame import Layout
 
 # A center and a spread for each column.
 Moments = tuple[tuple[float, ...], tuple[float, ...]]
 
 
-def _joined_ids(names: Sequence[Hashable], columns: Sequence[NDArray[Any]]) -> NDArray[Any]:
+def joined_ids(names: Sequence[Hashable], columns: Sequence[NDArray[Any]]) -> NDArray[Any]:
     """One column as it is, or several as a structured array."""
     if len(columns) == 1:
         return columns[0]
@@ -76,6 +81,13 @@ class Schema:
     periods: Periods | None = None
     # The most replicates that a value is the average of.
     replicates: int = 1
+    # How `from_frame` read the data, and the numbers that stood for no value there.
+    layout: Layout | None = None
+    missing: tuple[float, ...] = ()
+    # The transforms since then.
+    steps: tuple[Step, ...] = ()
+    # Whether this came from a file. Its ids and index may then wait for `with_row_labels`.
+    loaded: bool = False
 
     @classmethod
     def of(
@@ -138,7 +150,7 @@ class Schema:
         """With these columns of ids, which were taken from `sources`."""
         return replace(
             self,
-            given_ids=frozen(_joined_ids(names, ids)),
+            given_ids=frozen(joined_ids(names, ids)),
             id_name=str(names[0]),
             id_zones=tuple(source.zone for source in sources),
         )
@@ -151,6 +163,17 @@ class Schema:
         levels = (self.index.get_level_values(j).to_series() for j in range(len(names)))
         columns = [read_column(f"coordinate {dimension!r}", level) for level in levels]
         return self.with_ids(names, [as_ids(column) for column in columns], columns)
+
+    def with_row_labels(self) -> Schema:
+        """With the ids and the index of a loaded result made, which may take pandas."""
+        return replace(self, given_ids=made(self.given_ids), index=made(self.index))
+
+    def after(self, step: Step) -> Schema:
+        return replace(self, steps=(*self.steps, step))
+
+    @property
+    def stage(self) -> Stage:
+        return Stage(self.given_names, self.units)
 
     @property
     def precise(self) -> bool:
@@ -239,13 +262,18 @@ class Schema:
                 f"data has {new.n_features} columns, but {self.n_features} were fitted"
             )
 
+    def scaled_beside(self, other: Schema) -> bool:
+        """Exact rows leave the scaler as plain arrays or frames, which cannot say that they did."""
+        return any(
+            scaled.in_pipeline and plain.precise and not plain.standardized
+            for scaled, plain in ((self, other), (other, self))
+        )
+
     def require_same_columns(self, new: Schema) -> None:
         """Refuse new data whose columns are not the ones that were fitted."""
         self.require_same_names(new)
-        # Exact rows leave the scaler as plain arrays or frames, which cannot say that they did.
-        for scaled, plain in ((self, new), (new, self)):
-            if scaled.in_pipeline and plain.precise and not plain.standardized:
-                return
+        if self.scaled_beside(new):
+            return
         # Bare numbers are taken to be in the fitted units.
         if new.standardized != self.standardized and (new.given_names or new.standardized):
             raise ValueError(

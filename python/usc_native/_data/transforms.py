@@ -14,6 +14,7 @@ from . import arguments, units
 from .arrays import broadcast, refuse, row_blocks
 from .pdfs import Continuous, Discrete, Pdfs, any_limits
 from .schema import Moments, Schema
+from .steps import Logarithm, Rescale, Standardize
 from .units import Unit
 from .unknown_errors import assumed_anew, rates_of
 
@@ -86,7 +87,7 @@ def affine(
 
 def rescale(pdfs: Pdfs, schema: Schema, factor: object, offset: object) -> tuple[Pdfs, Schema]:
     require_coordinates(pdfs)
-    d = schema.n_features
+    d, before = schema.n_features, schema.stage
     # A Series that is too short is more likely a mistake than a choice of columns.
     given = arguments.by_column(
         schema, "factor", factor, 1 if isinstance(factor, Mapping) else None
@@ -96,7 +97,12 @@ def rescale(pdfs: Pdfs, schema: Schema, factor: object, offset: object) -> tuple
     schema = _with_units(schema, [units.of_products(*triple) for triple in triples])
     default = 0 if isinstance(offset, Mapping) else None
     offsets = _finite("offset", arguments.per_column(schema, "offset", offset, default))
-    return affine(pdfs, schema, 0.0, factors, offsets)
+    # A bare, positive factor turns one unit into another.
+    has_unit = np.array([unit is not None for unit in schema.column_units])
+    bare = set(given.units) == {None} and not offsets.any()
+    converts = bare and bool(np.where(has_unit, factors > 0, factors == 1).all())
+    step = Rescale(before, tuple(factors.tolist()), tuple(offsets.tolist()), converts)
+    return affine(pdfs, schema.after(step), 0.0, factors, offsets)
 
 
 def in_units(pdfs: Pdfs, schema: Schema, wanted: Sequence[Unit], model: str) -> tuple[Pdfs, Schema]:
@@ -110,7 +116,15 @@ def in_units(pdfs: Pdfs, schema: Schema, wanted: Sequence[Unit], model: str) -> 
         for a, b, name in zip(own, new, schema.feature_names, strict=True)
     ]
     factors, offsets = np.array(maps).T
-    return affine(pdfs, _with_units(schema, new), 0.0, factors, offsets)
+    step = Rescale(schema.stage, tuple(factors.tolist()), tuple(offsets.tolist()), converts=True)
+    return affine(pdfs, _with_units(schema.after(step), new), 0.0, factors, offsets)
+
+
+def standardize(pdfs: Pdfs, schema: Schema, moments: Moments) -> tuple[Pdfs, Schema]:
+    require_coordinates(pdfs)
+    center, spread = map(np.array, moments)
+    schema = replace(schema.after(Standardize(schema.stage, *moments)), standardized=moments)
+    return affine(pdfs, schema, center, 1 / spread, 0.0)
 
 
 def column_moments(mean: Floats, std: Floats, weights: Floats | None = None) -> Moments:
@@ -192,4 +206,5 @@ def logarithm(pdfs: Pdfs, schema: Schema, columns: object, base: float) -> tuple
     for j in np.flatnonzero(picked):
         names[j], new[j] = f"{function}({names[j]})", units.of_logarithms(new[j], function)
     given_names = schema.given_names and tuple(names)
+    schema = schema.after(Logarithm(schema.stage, tuple(np.flatnonzero(picked).tolist()), base))
     return pdfs, replace(_with_units(schema, new), given_names=given_names)

@@ -13,12 +13,13 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _checks, _core
 from .._run import seed_from
 from .._types import Floats, RandomState
-from . import arguments, continuous, transforms, units, wrapping
+from . import arguments, continuous, preparation, transforms, units, wrapping
 from .arrays import TABLE, check_measurements, frozen, row_numbers
 from .constructors import Columns, Constructors
 from .overview import overview
 from .pdfs import Continuous, Discrete, Pdfs
 from .schema import Moments, Schema
+from .table import Table
 from .unknown_errors import TypicalRows
 from .values import read_values
 
@@ -171,7 +172,7 @@ class UncertainData(Constructors):
         ----------
         like : UncertainData, optional
             Data whose means and spreads to use, standardized already or not. Give the fitted data
-            here when preparing new rows for ``predict``.
+            here to prepare new rows by hand, as a result's ``prepare`` does.
         """
         if self._schema.standardized:
             raise ValueError("data is standardized already")
@@ -185,10 +186,7 @@ class UncertainData(Constructors):
         )
 
     def _standardized(self, moments: Moments) -> UncertainData:
-        transforms.require_coordinates(self._pdfs)
-        center, spread = map(np.array, moments)
-        schema = replace(self._schema, standardized=moments)
-        return self._of(*transforms.affine(self._pdfs, schema, center, 1 / spread, 0.0))
+        return self._of(*transforms.standardize(self._pdfs, self._schema, moments))
 
     def log10(self, columns: Columns | None = None) -> UncertainData:
         """The data with these columns, or all, replaced by their decimal logarithms.
@@ -247,9 +245,13 @@ def as_data(
 
     A plain frame is precise data with names. A plain array is borrowed, not copied, so a result
     must not keep it. `distances` says whether the algorithm can do without coordinates, and
-    `fitted` which columns, units and assumptions it expects. `new_rows` are for a fit whose
-    schema is applied later. `n_threads` check a plain array.
+    `fitted` which columns, transforms and assumptions it expects. `new_rows` are for a fit
+    whose schema is applied later. `n_threads` check a plain array.
     """
+    whole_frame = False
+    if fitted is not None and (read := preparation.read_as_fitted(data, fitted)):
+        whole_frame = len(Table(data).names) > fitted.n_features
+        data = UncertainData._of(*read)
     if not isinstance(data, UncertainData):
         # A few new rows may be text only because others in their file were limits.
         cells = read_values("data", data, numerals=new_rows or fitted is not None)
@@ -270,8 +272,22 @@ def as_data(
     if data._pdfs.kind == "distances" and not distances:
         raise ValueError("data holds only distances, and this needs coordinates")
     if fitted is not None:
+        pdfs, schema = preparation.with_missing_steps(
+            data._pdfs, data._schema, data.mean, fitted, whole_frame=whole_frame
+        )
+        data = data if schema is data._schema else data._of(pdfs, schema)
         fitted.require_same_columns(data._schema)
         data = data._in_units(fitted.column_units, "the fitted data")._completed_like(fitted)
         if data._schema.periods != fitted.periods:
             data = data._of(*wrapping.as_fitted(data._pdfs, data._schema, fitted))
     return data
+
+
+def prepared_like(fitted: Schema, data: DataLike, transformed: bool) -> UncertainData:
+    """New rows as a fit expects them, given whether they are raw or `transformed` by hand."""
+    read = preparation.read_as_fitted(data, fitted)
+    if read is None:
+        own = as_data(data, distances=True, new_rows=True)
+        read = own._pdfs, own._schema
+    data = UncertainData._of(*preparation.prepared(*read, fitted, transformed=transformed))
+    return as_data(data, distances=True, fitted=fitted)

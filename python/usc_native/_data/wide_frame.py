@@ -121,6 +121,21 @@ class Layout:
         return [p.value for p in self.pairings]
 
     @property
+    def sources(self) -> list[Hashable]:
+        """The columns that hold the values or describe them."""
+        sources = [x for p in self.pairings for x in (p.low, p.high, p.exposure)]
+        sources += [limit.source for p in self.pairings for limit in p.limits]
+        sources += self.correlated.values()
+        named = [x for x in sources if not (x is None or isinstance(x, float))]
+        return list(dict.fromkeys([*self.values, *named]))
+
+    @property
+    def required(self) -> list[Hashable]:
+        """The columns without which a row has no label. Bounds can do without their value."""
+        bounded = {p.value for p in self.pairings if p.bounds}
+        return [name for name in self.sources if name not in bounded]
+
+    @property
     def counted(self) -> bool:
         return self.pairings[0].exposure is not None
 
@@ -196,9 +211,13 @@ class Layout:
             pdfs, gaps = simplest(given), Gaps(without_errors(given), unknown_correlations)
         for j in () if ufloats is None else np.flatnonzero(np.not_equal(ufloats, None).any(axis=0)):  # type: ignore[call-overload]
             sources[j] = "in its cells"
-        schema = Schema.of_table(table, self.values, self.ids)
+        schema = self._schema(table)
         schema = replace(schema, sources=tuple(sources), correlated_pairs=len(self.correlated))
         return pdfs, schema, gaps
+
+    def _schema(self, table: Table) -> Schema:
+        schema = Schema.of_table(table, self.values, self.ids)
+        return replace(schema, layout=self, missing=tuple(table.sentinels))
 
     def _measurements(self, table: Table) -> Measurements:
         given = measurements(table, self.pairings)
@@ -221,6 +240,6 @@ class Layout:
                 for x in sources
             ]
         )
-        schema = Schema.of_table(table, self.values, self.ids)
+        schema = self._schema(table)
         of_exposure = table.units(sources) or (None,) * len(sources)
         return rates.checked(counts, exposure, schema), rates.with_rate_units(schema, of_exposure)

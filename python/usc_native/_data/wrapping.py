@@ -17,6 +17,7 @@ from . import arguments
 from .pdfs import Continuous, Discrete, Pdfs
 from .periods import Periods
 from .schema import Schema
+from .steps import Wrap
 from .transforms import require_coordinates
 
 # Periods that went through different changes of unit or scale may differ by this share.
@@ -109,7 +110,7 @@ def _require_close_replicates(pdfs: Pdfs, schema: Schema, periods: Periods) -> N
             )
 
 
-def _wrapped(pdfs: Pdfs, schema: Schema, periods: Periods | None) -> tuple[Pdfs, Schema]:
+def wrapped(pdfs: Pdfs, schema: Schema, periods: Periods | None) -> tuple[Pdfs, Schema]:
     if periods and len(pdfs.values if isinstance(pdfs, Discrete) else pdfs.location):
         _require_close_replicates(pdfs, schema, periods)
         if isinstance(pdfs, Discrete) and not pdfs.precise:
@@ -121,7 +122,8 @@ def _wrapped(pdfs: Pdfs, schema: Schema, periods: Periods | None) -> tuple[Pdfs,
 def with_period(pdfs: Pdfs, schema: Schema, given: object) -> tuple[Pdfs, Schema]:
     require_coordinates(pdfs)
     values = pdfs.values if isinstance(pdfs, Discrete) else pdfs.location
-    return _wrapped(pdfs, schema, periods_of(schema, given, values))
+    periods = periods_of(schema, given, values)
+    return wrapped(pdfs, schema.after(Wrap(schema.stage, periods)) if periods else schema, periods)
 
 
 def replicates_together(stack: Floats, periods: Periods) -> Floats:
@@ -140,7 +142,7 @@ def as_fitted(pdfs: Pdfs, schema: Schema, fitted: Schema) -> tuple[Pdfs, Schema]
                 f"column {schema.feature_names[j]!r} has the period {own:g}, but was fitted with "
                 f"{f'the period {wanted:g}' if wanted else 'none'}"
             )
-    return _wrapped(pdfs, schema, fitted.periods)
+    return wrapped(pdfs, schema, fitted.periods)
 
 
 def turned(pdfs: Pdfs, schema: Schema, origins: Floats) -> tuple[Pdfs, Schema]:

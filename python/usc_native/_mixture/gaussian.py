@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from .. import _core
 from .._data import DataLike, Schema, as_data, units
 from .._frozen import Frozen
+from .._result import Result
 from .._run import running
 from .._tables import object_table, table
 from .._text import Overview, counted, rounded
@@ -25,7 +26,7 @@ MAX_ITER, TOL = 1000, 1e-6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GaussianMixtureResult(Frozen, DensityMethods):
+class GaussianMixtureResult(Frozen, Result, DensityMethods):
     """A Gaussian mixture of the true values. Unless `init` was given, the heaviest comes first.
 
     Attributes

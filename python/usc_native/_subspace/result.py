@@ -10,6 +10,7 @@ import numpy as np
 
 from .._data import DataLike, Schema, UncertainData, as_data, units
 from .._frozen import Frozen
+from .._result import Result
 from .._tables import object_table, table
 from .._text import Overview, counted, listing
 from .._types import Floats, Ints
@@ -61,7 +62,7 @@ Cluster = TypeVar("Cluster", bound=SubspaceCluster, covariant=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SubspaceResult(Frozen, ABC, Generic[Cluster]):
+class SubspaceResult(Frozen, Result, ABC, Generic[Cluster]):
     """Subspace clusters, which may overlap.
 
     Attributes

@@ -12,11 +12,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._centers.result import CenterResult
-from .._data import Schema
+from .._data import Schema, preparation
 from .._data.assumptions import Assumptions
 from .._data.constructors import Columns
 from .._data.pairing import ErrorRule
+from .._data.pdfs import Pdfs
+from .._data.steps import Logarithm, Rescale
 from .._data.table import Table, as_names, as_sentinels
+from .._data.transforms import standardize
 from .._mixture.density import DensityMethods
 from .._mixture.gaussian import GaussianMixtureResult
 from .._subspace.result import SubspaceCluster, SubspaceResult
@@ -26,6 +29,10 @@ from ._reader import Block, DaskFrame, Keywords, Reader, Rows, require_dask_fram
 
 Subspaces: TypeAlias = SubspaceResult[SubspaceCluster] | GaussianMixtureResult
 Result: TypeAlias = CenterResult | Subspaces
+
+
+def _without_ids(schema: Schema) -> Schema:
+    return replace(schema, given_ids=None, index=None)
 
 
 def _without_rows(part: Any) -> Any:
@@ -38,7 +45,10 @@ def _without_rows(part: Any) -> Any:
     if "clusters" in own:
         changes["clusters"] = tuple(map(_without_rows, part.clusters))
     if "_schema" in own:
-        changes["_schema"] = replace(part._schema, given_ids=None, index=None, typical=None)
+        # The reader has prepared the rows.
+        changes["_schema"] = replace(
+            _without_ids(part._schema), typical=None, steps=(), layout=None
+        )
     if "_n_threads" in own:
         changes["_n_threads"] = 1
     return replace(part, **changes)
@@ -60,11 +70,39 @@ def _with_fitted_assumptions(reader: Reader, fitted: Reader | None, schema: Sche
 def _fitted_columns(frame: DaskFrame, schema: Schema) -> list[Hashable]:
     """Results know their columns by text, whatever the frame calls them."""
     own = {str(name): name for name in frame.columns}
-    return [own.get(name, name) for name in schema.given_names or own]
+    names = schema.given_names or tuple(own)
+    if not own.keys() >= set(names):
+        names = preparation.raw_names(schema) or names
+    return [own.get(name, name) for name in names]
+
+
+def _is_raw(frame: DaskFrame, reader: Reader, schema: Schema) -> bool:
+    """Whether the frame lacks more than `standardize`, which it is always taken to lack."""
+    steps = [step for step in schema.steps if isinstance(step, Rescale | Logarithm)]
+    names, raw_names = tuple(map(str, reader.layout.values)), preparation.raw_names(schema)
+    if not steps or len(names) != schema.n_features or raw_names not in (None, names):
+        return False
+    if raw_names != schema.given_names:
+        return True
+
+    def standardized(pdfs: Pdfs, own: Schema) -> preparation.Data:
+        return standardize(pdfs, own, schema.standardized) if schema.standardized else (pdfs, own)
+
+    # The first partition decides for all.
+    rows = reader.narrowed(frame).partitions[0].compute()
+    raw = None
+    if len(rows):
+        data = reader.read(rows)[0]
+        as_raw = partial(preparation.replay, fitted=schema, done=0)
+        raw = preparation.look_raw(data.mean, data._schema, schema, as_raw, standardized)
+    if raw is None and schema.loaded:
+        remedy = "label each partition with predict(result.prepare(partition)), in map_partitions"
+        raise preparation.in_doubt(steps, remedy)
+    return bool(raw)
 
 
 def _as_fitted(fitted: Reader, table: Table, keywords: Keywords) -> Reader:
-    for name in fitted.required:
+    for name in fitted.layout.required:
         table.require(name, "the fit")
     ids = [name for name in fitted.layout.ids or () if name in table]
     if keywords.get("ids") is not None:
@@ -85,9 +123,30 @@ def _reader_for(
     require_dask_frame(frame)
     schema = result._schema
     fitted: Reader | None = getattr(result, "_reader", None)
-    if fitted and values is None and errors is None and keywords.keys() <= {"ids", "missing"}:
-        reader = _as_fitted(fitted, Table(frame._meta), keywords)
-        return _with_fitted_assumptions(reader, fitted, schema)
+    table, layout = Table(frame._meta), schema.layout
+    undescribed = values is None and errors is None and keywords.keys() <= {"ids", "missing"}
+    if fitted and undescribed:
+        return _with_fitted_assumptions(_as_fitted(fitted, table, keywords), fitted, schema)
+    if undescribed and layout and all(name in table for name in layout.required):
+        reader = _as_fitted(Reader(layout, schema.missing), table, keywords)
+    else:
+        reader = _described(frame, values, errors, keywords, schema, fitted)
+    if _is_raw(frame, reader, schema):
+        return replace(reader, prepared_like=_without_ids(schema))
+    schema.require_same_names(Schema.of_table(table, reader.layout.values))
+    reader = replace(reader, standardized=schema.standardized)
+    return _with_fitted_assumptions(reader, fitted, schema)
+
+
+def _described(
+    frame: DaskFrame,
+    values: object,
+    errors: object,
+    keywords: Keywords,
+    schema: Schema,
+    fitted: Reader | None,
+) -> Reader:
+    """The reader that the caller's arguments describe."""
     if values is None:
         values = _fitted_columns(frame, schema)
         described = ("lower", "upper_limits", "lower_limits", "exposure")
@@ -100,13 +159,11 @@ def _reader_for(
     if fitted:
         keywords = {"missing": fitted.missing, **keywords}
     reader = Reader.of(frame, values, errors, keywords)
-    schema.require_same_names(Schema.of_table(Table(frame._meta), reader.layout.values))
     sources = (limit.source for p in reader.layout.pairings for limit in p.limits)
     if any(x in frame.columns and frame._meta[x].dtype.kind in "iuf" for x in sources):
         # One partition may not show whether numbers are flags or limits.
-        reader = Catalogue(frame, reader, None).reader
-    reader = replace(reader, standardized=schema.standardized)
-    return _with_fitted_assumptions(reader, fitted, schema)
+        return Catalogue(frame, reader, None).reader
+    return reader
 
 
 def _labels(result: Result, block: Block) -> Ints:
@@ -179,13 +236,13 @@ def predict(
     Parameters
     ----------
     result
-        Any result with a ``predict`` method, fitted in memory or on Dask. If it was fitted on
-        standardized data, give the frame in the original units.
+        Any result with a ``predict`` method, fitted in memory or on Dask. Give the frame raw: the
+        fitted data's transforms are applied to it.
     frame : Dask DataFrame
     values, errors, correlations, confidence, lower, upper, probability, ids, missing
         As for `UncertainData.from_frame`. `values` defaults to the fitted columns, and a result
-        from this module remembers the rest too. A value without an error gets the cautious one of
-        the fitted data.
+        that was fitted on a frame remembers the rest too. A value without an error gets the
+        cautious one of the fitted data.
 
     Returns
     -------

@@ -18,6 +18,7 @@ from .._data.pdfs import Continuous
 from .._data.row_errors import RowError
 from .._data.schema import Moments, Schema
 from .._data.table import Table, as_sentinels, refuse_cell
+from .._data.uncertain_data import prepared_like
 from .._data.wide_frame import Gaps, Layout
 from .._data.wrapping import asked_periods
 from .._types import Floats
@@ -81,6 +82,8 @@ class Reader:
     periods: tuple[float | None, ...] | None = None
     # The column of sample weights.
     weight: Hashable | None = None
+    # That of data in memory, whose transforms the rows go through.
+    prepared_like: Schema | None = None
 
     @classmethod
     def of(cls, frame: DaskFrame, values: object, errors: object, keywords: Keywords) -> Reader:
@@ -114,18 +117,8 @@ class Reader:
     def columns(self) -> list[Hashable]:
         """The names that it looks up."""
         layout = self.layout
-        sources = [x for p in layout.pairings for x in (p.low, p.high, p.exposure)]
-        sources += [limit.source for p in layout.pairings for limit in p.limits]
-        sources += layout.correlated.values()
-        named = [x for x in sources if not isinstance(x, float)]
-        names = [*layout.values, *named, layout.probability, self.weight, *(layout.ids or ())]
+        names = [*layout.sources, layout.probability, self.weight, *(layout.ids or ())]
         return [name for name in dict.fromkeys(names) if name is not None]
-
-    @property
-    def required(self) -> list[Hashable]:
-        """The columns without which a row has no label. Bounds can do without their value."""
-        bounded = {p.value for p in self.layout.pairings if p.bounds}
-        return [name for name in self.for_labels().columns if name not in bounded]
 
     def for_labels(self, ids: list[Hashable] | None = None) -> Reader:
         """Whether an object is present does not bear on its label."""
@@ -160,6 +153,8 @@ class Reader:
         data = UncertainData._of(pdfs, replace(schema, index=None))
         if self.periods:
             data = data.with_period(self.periods)  # type: ignore[arg-type]
+        if self.prepared_like:
+            return prepared_like(self.prepared_like, data, transformed=False), gaps
         return data._standardized(self.standardized) if self.standardized else data, gaps
 
     def weights(self, rows: Rows) -> Floats | None:

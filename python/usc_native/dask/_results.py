@@ -36,7 +36,7 @@ def _in_memory(reader: Reader, data: Any) -> Any:
     if not is_table(data):
         return data
     table = Table(data)
-    complete = all(name in table for name in reader.required)
+    complete = all(name in table for name in reader.layout.required)
     return reader.for_labels().read(data)[0] if complete else data
 
 

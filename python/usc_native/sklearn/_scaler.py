@@ -54,6 +54,7 @@ class _ExactScaler(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: 
             units=fitted.units,
             standardized=fitted.standardized,
             in_pipeline=fitted.in_pipeline,
+            steps=fitted.steps,
         )
         restored = data._of(*affine(data._pdfs, schema, 0.0, self.scale_, self.mean_))
         return restored if isinstance(X, UncertainData) or is_uncertain(X) else restored.mean.copy()

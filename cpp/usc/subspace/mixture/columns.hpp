@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -16,6 +17,8 @@ class Warp {
     Warp() = default;
     Warp(double anchor, double shift);
 
+    double anchor() const { return anchor_; }
+    double shift() const { return shift_; }
     bool is_identity() const { return shift_ == 0; }
     double operator()(double z) const {
         if (is_identity()) return z;
@@ -45,7 +48,8 @@ struct Column {
     /// fill if its values were no denser than their neighbours.
     struct PointMass {
         double value = 0, width = 0;
-    } masses[2];
+    };
+    std::array<PointMass, 2> masses;
     /// The error variance that nearly all values have. Components hold it, and objects only the
     /// rest, so that equal errors cost no more than none.
     double absorbed = 0;

@@ -31,11 +31,6 @@ struct Factors {
     double expected(size_t other, const double* scores) const {
         return mean[other] + dot(loadings.row(other), scores, loadings.columns);
     }
-
-    auto fields() {
-        return std::tie(kept, others, mean, noise, loadings, exact_covariance,
-                        exact_log_determinant, ridges);
-    }
 };
 
 /// `values` has NaN for whatever is missing or vague.

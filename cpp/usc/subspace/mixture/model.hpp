@@ -13,8 +13,6 @@ struct Model {
         Rows components;
         Rows columns;
         double evidence = 0;
-
-        auto fields() { return std::tie(components, columns, evidence); }
     };
 
     Space space;
@@ -29,7 +27,6 @@ struct Model {
     size_t columns() const { return space.columns.size(); }
     /// Leaves out all clusters but these, and numbers them in this order.
     void keep_clusters(const Rows& kept);
-    auto fields() { return std::tie(space, mixture, clusters, links, vague_odds, weight_unit); }
 };
 
 /// The least degree of a member.

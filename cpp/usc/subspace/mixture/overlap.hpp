@@ -19,8 +19,6 @@ struct Link {
 
     double log_likelihood_ratio(const Objects& objects, size_t object, const Space& space) const;
     double probability(const Objects& objects, size_t object, const Space& space) const;
-
-    auto fields() { return std::tie(components, cluster, tests, log_prior_odds); }
 };
 
 struct Overlaps {

@@ -32,8 +32,6 @@ struct Space {
     /// The error variances that a component at this place holds, beside the scatter of its true
     /// values.
     Vector absorbed(const Vector& mean) const;
-
-    auto fields() { return std::tie(columns, factors, correlated); }
 };
 
 /// One value in a column's standard units, and its error variance beyond the absorbed one.
