@@ -103,6 +103,19 @@ def test_a_full_circle_is_solved_as_well_as_its_best_cut(objective, power, k):
     assert 0.95 * best <= result.lower_bound <= best
 
 
+def test_many_columns_get_a_bound_by_chords():
+    rng = np.random.default_rng(0)
+    values = rng.normal(np.repeat(rng.uniform(0, 360, (3, 8)), 20, axis=0), 15)
+    result = usc.k_means(
+        UncertainData.from_points(values).with_period(360),
+        3,
+        n_init=1,
+        certify=True,
+        random_state=0,
+    )
+    assert 0.9 * result.cost < result.lower_bound < result.cost
+
+
 def spread_round(turn, kind):
     rng = np.random.default_rng(0)
     values = np.column_stack([rng.uniform(0, 360, 60) + turn, rng.normal(0, 30, 60)])

@@ -4,6 +4,7 @@
 
 #include "usc/centers/bounds/balls.hpp"
 #include "usc/centers/bounds/blocks.hpp"
+#include "usc/centers/bounds/chords.hpp"
 #include "usc/centers/bounds/free_bound.hpp"
 #include "usc/centers/cost/cost_table.hpp"
 #include "usc/centers/k_median/exact.hpp"
@@ -192,6 +193,8 @@ Bound bound_sums(const SumProblem& problem, Choice& choice, Goal goal, Run& run)
             bound.raise(by_blocks(relaxed, free, blocks_factor * budget_for(goal), run));
         }
     }
+    if (open() && cloud.wraps() && !cloud.wide() && bound.value * close_ratio < free.cost)
+        bound.raise(bound_by_chords(relaxed, free, goal, run));
     if (open() && cloud.grouped() && !problem.squarings && !cloud.holes() &&
         bound.value * close_ratio < choice.cost)
         bound.raise(bound_by_moments(relaxed, free, goal, run));
