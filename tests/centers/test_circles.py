@@ -103,11 +103,19 @@ def test_a_full_circle_is_solved_as_well_as_its_best_cut(objective, power, k):
     assert 0.95 * best <= result.lower_bound <= best
 
 
-def test_many_columns_get_a_bound_by_chords():
+def test_atoms_half_a_turn_apart_are_on_no_line():
+    data = UncertainData.from_samples([[[-5.0], [5.0], [0.0]]], [[0.125, 0.125, 0.75]])
+    result = usc.k_means(data.with_period(10), 1, certify=True, random_state=0)
+    assert result.lower_bound <= result.cost == pytest.approx(0.75 * 0.25 * 25)
+
+
+@pytest.mark.parametrize("atoms", [1, 3])
+def test_many_columns_get_a_bound_by_chords(atoms):
     rng = np.random.default_rng(0)
     values = rng.normal(np.repeat(rng.uniform(0, 360, (3, 8)), 20, axis=0), 15)
+    data = UncertainData.from_samples(rng.normal(values[:, None], 10, (60, atoms, 8)))
     result = usc.k_means(
-        UncertainData.from_points(values).with_period(360),
+        data.with_period(360),
         3,
         n_init=1,
         certify=True,

@@ -23,6 +23,9 @@ constexpr int largest_exponent = 960, smallest_exponent = -900;
 // No pdf has any mass to speak of beyond this many standard deviations.
 constexpr double widest_error = 16;
 
+// In turns. At half a turn both ways are as short, and an object's mean may have taken the other.
+constexpr double widest_straight_arc = 0.49;
+
 // What one look at every value finds.
 struct Extent {
     Box box;
@@ -117,7 +120,7 @@ Space::Space(Metric metric, const Objects& objects, MatrixView sites, unsigned s
             reach = std::max(reach, std::min(own, period / 2));
             // Within half a circle the shorter way is the straight one, and the best centers lie
             // there too.
-            if (own <= period / 4) continue;
+            if (own < widest_straight_arc / 2 * period) continue;
             torus_.resize(origin_.size());
             torus_[j] = period;
             continue;
