@@ -108,7 +108,7 @@ def fit_all():
         ),
         "k_median_distances": usc.k_median(distances_of(frame), 3, epsilon=0.1, **seed),
         "k_center_bicriteria": usc.k_center_bicriteria(whole.mean, 3, epsilon=1, **seed),
-        "fdbscan": usc.fdbscan(whole, 6, **seed),
+        "fdbscan": usc.fdbscan(read(["x", "flux"], rows=frame.set_index("seen")), 6, **seed),
         "stability": usc.stability(whole, lambda points: points[:, 0] > 140, n_worlds=6, **seed),
         "dask_subspace_clustering": usc.dask.subspace_clustering(lazy, **on_dask),
         "dask_gaussian_mixture": usc.dask.gaussian_mixture(lazy, n_components=3, **on_dask),

@@ -58,6 +58,7 @@ LABELS = [
     [dt.datetime(2021, 10, 31, 2, 30, fold=1, tzinfo=ZoneInfo("Europe/Paris")), 1.5, 2**200],
     [pd.Timestamp(1, tz="Asia/Tokyo"), pd.Timedelta(1), pd.Period("2020-02", "M")],
     [np.datetime64("2020-01"), np.timedelta64(3, "ns"), pd.Interval(0, 1)],
+    [HOURS[0].tz_convert("Europe/Paris"), None, HOURS[1].tz_convert("Europe/Paris")],
     [Fraction(1, 3), PurePosixPath("a/b"), ("a", (HOURS[0], None))],
 ]
 

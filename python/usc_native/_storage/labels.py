@@ -198,16 +198,42 @@ def _objects(*labels: Any) -> NDArray[Any]:
     return np.fromiter(labels, object, len(labels))
 
 
+def _in_one_zone(labels: NDArray[Any]) -> dict[str, Any] | None:
+    """A column of pandas's times as one array, which is many times quicker than a label each."""
+    times = [x for x in labels if x is not None]
+    if not (times and is_a(times[0], "pandas", "Timestamp") and len(set(map(type, times))) == 1):
+        return None
+    zone, unit = times[0].tzinfo, times[0].unit
+    if zone is None or any(x.tzinfo != zone or x.unit != unit for x in times):
+        return None
+    utc = import_module("pandas").DatetimeIndex(labels).tz_convert(None).as_unit(unit)
+    return {"utc": utc.to_numpy(), "zone": zone_of(zone)}
+
+
+def _timestamps(utc: NDArray[Any], zone: Any) -> NDArray[Any]:
+    times = import_module("pandas").DatetimeIndex(utc, tz="UTC").tz_convert(zone_from(zone))
+    return np.where(np.isnat(utc), None, times.astype(object).to_numpy())
+
+
 @dataclass(frozen=True)
 class Labels:
-    """A flat array of any type. One of objects is stored as a list, and may be deferred."""
+    """A flat array of any type, which may be deferred.
+
+    One of objects is stored as a list, or as "utc" and "zone" if they are times of one zone.
+    """
 
     length: Length
 
     def dump(self, value: Any) -> Any:
-        return value if has_stored_type(value) else list(map(dump_label, value))
+        if has_stored_type(value):
+            return value
+        return _in_one_zone(value) or list(map(dump_label, value))
 
     def read(self, stored: Any, lengths: Lengths) -> Any:
+        if type(stored) is dict and stored.keys() == {"utc", "zone"}:
+            utc = stored["utc"]
+            expect(isinstance(utc, np.ndarray) and utc.dtype.kind == "M", "must hold times")
+            return Deferred(_timestamps, (self.read(utc, lengths), read_label(stored["zone"])))
         is_array = isinstance(stored, np.ndarray) and stored.ndim == 1
         expect(is_array or type(stored) is list, "must be a flat array or a list")
         agree(self.length, len(stored), lengths)

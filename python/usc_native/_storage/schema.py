@@ -45,6 +45,8 @@ _LIBRARIES = ("pandas", "polars", "pyarrow", "modin", "cudf", "astropy")
 # Astropy works out a power such as 10**999999999 digit by digit.
 _HUGE_POWER = re.compile(r"(\*\*|\^|\d\s*[(+-])[\s(+-]*\d{4}")
 _LONGEST_UNIT = 1000
+# Matching new rows to a chain of transforms takes the square of its length.
+_MOST_STEPS = 1000
 
 COLUMN = Integer(below="columns")
 _VALUE, _ERROR = Number(-math.inf, math.inf, nan=True), Number(0, math.inf, nan=True)
@@ -186,6 +188,12 @@ LAYOUT = Record(
 
 
 def _check_schema(schema: Schema) -> None:
+    expect(len(schema.steps) <= _MOST_STEPS, f"has more than {_MOST_STEPS:,} transforms")
+    # The ids are still deferred, as their names and then their columns.
+    ids: Any = schema.given_ids
+    for zone, column in zip(schema.id_zones, ids.arguments[1:] if ids else (), strict=False):
+        holds_times = isinstance(column, np.ndarray) and column.dtype.kind == "M"
+        expect(zone is None or holds_times, "ids that are not times have a time zone")
     for names in (schema.given_names, *(step.before.names for step in schema.steps)):
         expect((names is None) == (schema.given_names is None), "only some steps have names")
 
