@@ -29,9 +29,14 @@ def test_clusters_are_whole_wherever_they_lie_on_a_circle(period, start, ax):
     turns = rng.normal(group / 3, 0.07) % 1
     values = np.column_stack([start + period * turns, rng.normal(20 * group)])
     data = UncertainData.from_points(values).with_period({"x0": period})
-    plot.scatter(SimpleNamespace(labels=group), data, ax=ax)
+    result = usc.gaussian_mixture(data, 3, random_state=0)
+    plot.scatter(result, data, ax=ax)
     x, y = ax.collections[0].get_offsets().data.T
-    assert max(np.ptp(x[np.abs(y - 20 * label) < 10]) for label in range(3)) < period / 2
+    for ellipse, mean in zip(ax.patches, result.means, strict=True):
+        own = x[np.abs(y - mean[1]) < 10]
+        assert np.ptp(own) < period / 2
+        center = (ellipse.get_transform() - ax.transData).transform((0, 0))
+        assert center[0] == pytest.approx(own.mean(), abs=period / 50)
     for tick in ax.get_xticklabels():
         shown = float(tick.get_text().replace("\N{MINUS SIGN}", "-"))
         assert start <= shown < start + period

@@ -138,6 +138,13 @@ def test_a_profile_gives_means_in_the_users_units_and_bars_in_deviations(ax):
     assert_allclose(bars, np.array([[-50, 3], [50, -3]]) / values.std(axis=0))
 
 
+def test_a_profile_weighs_objects(ax):
+    values, weights = np.array([[0.0], [10], [100], [110]]), [9, 1, 1, 9]
+    result = SimpleNamespace(labels=np.array([0, 0, 1, 1]))
+    plot.profile(result, values, sample_weight=weights, ax=ax)
+    assert [float(x.get_text()) for x in ax.texts] == [55, 1, 109]
+
+
 def test_bic_is_drawn_for_a_search_and_for_a_list(ax):
     values = np.random.default_rng(0).normal(size=(100, 1)) + 9 * (np.arange(100) % 2)[:, None]
     searched = usc.gaussian_mixture(values, random_state=0)

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
+from numpy.typing import ArrayLike
 
 from .._data import DataLike, UncertainData, units
+from .._mixture.options import checked_weights
 from .._text import rounded
 from .._types import Floats, Ints
 from . import _common
@@ -127,6 +129,7 @@ def profile(
     clusters: int | Iterable[int] | None = None,
     columns: Columns = None,
     *,
+    sample_weight: ArrayLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Each cluster's mean in each column, as a number and as a bar from the mean of all objects.
@@ -143,6 +146,8 @@ def profile(
         By default the first 16.
     columns : list of names or numbers, optional
         By default all, or the 30 with the longest bars.
+    sample_weight : (n,) array, optional
+        The weights that a mixture was fitted with. A result with centers remembers its own.
     """
     found = Clusters.of(result, data)
     data, picked = found.data, found.picked(clusters, _DEFAULT_CLUSTERS)
@@ -151,6 +156,7 @@ def profile(
     members = [found.members(label) for label in picked]
     centers = np.reshape([found.center(label) for label in picked], (k, d))
     given = getattr(result, "_weights", None)
+    given = given if sample_weight is None else checked_weights(data, sample_weight)
     weights = data.probability if given is None else given * data.probability
     profiles = {j: _column_profile(data, j, weights, members, centers[:, j]) for j in numbers}
     shades = np.full((k, d), _PALE)
