@@ -218,3 +218,28 @@ def test_a_cluster_far_below_the_sample_is_found_and_its_field_is_none():
     (cluster,) = usc.subspace_clustering(points, random_state=0).clusters
     assert set(cluster.objects) >= set(range(30))
     assert len(cluster) < 36
+
+
+@pytest.mark.parametrize("field", ["normal", "uniform"])
+def test_a_peak_that_is_only_a_few_times_narrower_than_its_field(field):
+    rng = np.random.default_rng(11)
+    values = rng.normal(size=(2000, 3)) if field == "normal" else rng.uniform(-2, 2, (2000, 3))
+    values[:150] = rng.normal([0.7, -0.4, 0.3], 0.2, (150, 3))
+    (cluster,) = usc.subspace_clustering(values, random_state=0).clusters
+    assert cluster.size == pytest.approx(150, rel=0.25)
+    assert np.mean(cluster.objects < 150) > 0.7
+
+
+def test_a_noisy_cloud_with_a_common_factor_is_not_tiled():
+    rng = np.random.default_rng(12)
+    errors = 10 ** rng.uniform(-1.5, 0.3, (400, 1)) * rng.uniform(0.5, 2, 12)
+    data = usc.UncertainData.from_gaussian(rng.normal(one_factor(rng, (400, 12)), errors), errors)
+    assert usc.subspace_clustering(data, random_state=0).clusters == ()
+
+
+def test_groups_stay_whole_along_a_common_factor_of_thousands_of_columns():
+    rng = np.random.default_rng(0)
+    classes = np.arange(300) % 3
+    values = one_factor(rng, (300, 2000)) + rng.normal(0, 2, (3, 2000))[classes]
+    labels = usc.subspace_clustering(values, random_state=0).labels
+    assert len(set(labels)) == len(set(zip(labels, classes, strict=True))) == 3

@@ -7,6 +7,7 @@
 #include "usc/mixture/likelihood.hpp"
 #include "usc/mixture/maximization.hpp"
 #include "usc/subspace/mixture/boxes.hpp"
+#include "usc/subspace/mixture/group.hpp"
 #include "usc/support/parallel_items.hpp"
 
 namespace usc::subspace {
@@ -39,7 +40,6 @@ class Nursery {
         Fitting fitting;
         fitting.pool = &pool_;
         fitting.total = total_;
-        fitting.entropy_weight = birth_entropy_share;
         // The cost counts the places where a chance clump could be, but not its sizes and shapes.
         fitting.goal = without.log_likelihood - fitting.entropy_weight * without.entropy +
                        std::log(total_) / 3;
@@ -47,6 +47,11 @@ class Nursery {
         start.covariance = in_form_of(all_[0].covariance, std::move(start.covariance));
         Scored with = fit(table, {std::move(start)}, space_, fitting, run_);
         if (!(with.score > fitting.goal) || with.sums.components[0].count < fewest_members)
+            return std::nullopt;
+        const double dues =
+            (birth_entropy_share - entropy_share) * (with.sums.entropy - without.entropy);
+        if (with.score - dues < fitting.goal &&
+            !is_peak(as_observed(with.mixture[0], with.sums.components[0])))
             return std::nullopt;
         return std::move(with.mixture[0]);
     }
@@ -59,6 +64,16 @@ class Nursery {
     Births births;
 
   private:
+    bool is_peak(const Component& born) const {
+        for (size_t j = 0; j < born.mean.size(); ++j) {
+            if (pool_.variances[j] < peak_ratio * peak_ratio * diagonal(born.covariance, j))
+                return false;
+        }
+        return std::none_of(all_.begin(), all_.end(), [&](const Component& other) {
+            return could_be_cusp(born, other, other.weight * total_);
+        });
+    }
+
     const Space& space_;
     Run& run_;
     const double total_;

@@ -20,8 +20,8 @@ constexpr double tail_freedom = 10;
 /// The share of the assignments' entropy that the score gives up. With none (BIC) every flat cloud
 /// is tiled, and with all (ICL) two Gaussians 3.5 standard deviations apart are one.
 constexpr double entropy_share = 0.4;
-/// A new component amid others must be nearly worth its whole entropy, or each ripple of a large
-/// field would get one.
+/// Unless it is a peak, narrow in every column, a new component amid others must be nearly worth
+/// its whole entropy, or each ripple of a large field would get one.
 constexpr double birth_entropy_share = 0.9;
 constexpr double fewest_members = 5;
 /// A column is redundant if others leave less than this share of its variance.
@@ -53,6 +53,8 @@ constexpr double plateau_bonus = 3;
 /// Sharpness adds up the logarithms of the ratios of widths, as far as they exceed this ratio. The
 /// core of a heavy-tailed population is about three times as narrow as its tails.
 constexpr double sharp_ratio = 3.5;
+/// A group is narrower in a column if it is so by this ratio.
+constexpr double peak_ratio = 2.25;
 /// With this sharpness a group is compact in one that it fits inside, and needs no valley.
 constexpr double compact_sharpness = 0.7;
 /// With this sharpness, it is even if it does not fit inside.

@@ -21,6 +21,7 @@ double mean_square(const Matrix& offsets, const Component& outer) {
 Group::Group(const Sample& sample, const Scored& fit, const Shares& shares, size_t c)
     : components{c},
       moments(as_observed(fit.mixture[c], fit.sums.components[c])),
+      between(sample.columns()),
       coverage(sample.columns()) {
     const Shares::Members& members = shares.members[c];
     moments.weight = members.count + 1e-9;
@@ -35,6 +36,10 @@ Group::Group(const Sample& sample, const Scored& fit, const Shares& shares, size
 }
 
 void Group::absorb(Group& other) {
+    const double share = other.count() / (count() + other.count());
+    for (size_t j = 0; j < between.size(); ++j)
+        between[j] += share * (other.between[j] - between[j] +
+                               (1 - share) * std::pow(other.moments.mean[j] - moments.mean[j], 2));
     moments = merged(moments, other.moments);
     add(log_widths, difference(other.log_widths, log_widths), other.count() / count());
     add(coverage, difference(other.coverage, coverage), other.count() / count());
@@ -50,6 +55,34 @@ double sharpness(const Group& narrow, const Group& broad) {
         sum += std::min(narrow.coverage[j], broad.coverage[j]) *
                std::max(broad.log_widths[j] - narrow.log_widths[j] - std::log(sharp_ratio), 0.0);
     return sum;
+}
+
+bool could_be_cusp(const Component& narrow, const Component& broad, double broad_count) {
+    double square = 0;
+    for (size_t j = 0; j < narrow.mean.size(); ++j)
+        square +=
+            std::pow(narrow.mean[j] - broad.mean[j], 2) /
+            (diagonal(narrow.covariance, j) + 9 * diagonal(broad.covariance, j) / broad_count);
+    return square < static_cast<double>(narrow.mean.size());
+}
+
+bool is_peak_in(const Group& narrow, const Group& broad) {
+    const auto d = static_cast<double>(narrow.between.size());
+    if (d < 2 || 2 * narrow.count() > broad.count()) return false;
+    // Components that tile a flat population are narrower than it, and those in its tails wider.
+    const auto log_extent = [](const Group& group, size_t j) {
+        return std::log(std::exp(2 * group.log_widths[j]) + group.between[j]) / 2;
+    };
+    double sum = 0;
+    for (size_t j = 0; j < narrow.between.size(); ++j) {
+        const double ratio = log_extent(broad, j) - log_extent(narrow, j);
+        if (ratio < std::log(peak_ratio)) return false;
+        sum += ratio;
+    }
+    return sum > d * std::log(sharp_ratio) &&
+           !could_be_cusp(narrow.moments, broad.moments, broad.count()) &&
+           sum + std::log(narrow.count() / broad.count()) > std::log(sharp_ratio) &&
+           lies_within(narrow.moments, broad.moments);
 }
 
 bool fits_inside(const Component& narrow, const Component& broad) {

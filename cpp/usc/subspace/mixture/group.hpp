@@ -18,6 +18,8 @@ struct Group {
     Component moments;
     /// For each column, the mean over the objects of their components' log standard deviations.
     Vector log_widths;
+    /// The variance among the components' centers.
+    Vector between;
     /// The share of the objects that have each column.
     Vector coverage;
 };
@@ -25,8 +27,16 @@ struct Group {
 /// How much narrower one group is than another, in the columns where it is several times so.
 double sharpness(const Group& narrow, const Group& broad);
 
+/// Whether one component is at the very center of another, as far as that is known. A population
+/// whose members differ in scale has a cusp there.
+bool could_be_cusp(const Component& narrow, const Component& broad, double broad_count);
+
+/// Whether a lighter group lies inside another, off its center, and is several times narrower in
+/// every column.
+bool is_peak_in(const Group& narrow, const Group& broad);
+
 inline bool is_compact_in(const Group& narrow, const Group& broad) {
-    return sharpness(narrow, broad) > compact_sharpness;
+    return sharpness(narrow, broad) > compact_sharpness || is_peak_in(narrow, broad);
 }
 
 /// Whether one component is nowhere much broader than another.

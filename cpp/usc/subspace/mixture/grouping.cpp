@@ -30,7 +30,7 @@ class Grouping {
         unite_continuous();
         unite_doubtful();
         for (size_t c = 0; c < singles_.size(); ++c) {
-            if (surrounds_the_rest(c)) detach(c);
+            if (surrounds_the_rest(c) || is_peak_in_the_rest(c)) detach(c);
         }
         return sort_out(common());
     }
@@ -135,6 +135,19 @@ class Grouping {
                 inside += singles_[other].count();
         }
         return 2 * inside > total_;
+    }
+
+    bool is_peak_in_the_rest(size_t c) const {
+        std::optional<Group> rest;
+        for (const size_t other : groups_[group_of_[c]].components) {
+            if (other == c) continue;
+            Group part = singles_[other];
+            if (rest)
+                rest->absorb(part);
+            else
+                rest = std::move(part);
+        }
+        return rest && is_peak_in(singles_[c], *rest);
     }
 
     // A group is numbered by one of its components, so the numbers of the others are free.
