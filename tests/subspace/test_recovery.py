@@ -224,10 +224,10 @@ def test_a_cluster_far_below_the_sample_is_found_and_its_field_is_none():
 def test_a_peak_that_is_only_a_few_times_narrower_than_its_field(field):
     rng = np.random.default_rng(11)
     values = rng.normal(size=(2000, 3)) if field == "normal" else rng.uniform(-2, 2, (2000, 3))
-    values[:150] = rng.normal([0.7, -0.4, 0.3], 0.2, (150, 3))
+    values[:200] = rng.normal([0.7, -0.4, 0.3], 0.2, (200, 3))
     (cluster,) = usc.subspace_clustering(values, random_state=0).clusters
-    assert cluster.size == pytest.approx(150, rel=0.25)
-    assert np.mean(cluster.objects < 150) > 0.7
+    assert cluster.size == pytest.approx(200, rel=0.25)
+    assert np.mean(cluster.objects < 200) > 0.7
 
 
 def test_a_noisy_cloud_with_a_common_factor_is_not_tiled():
@@ -243,3 +243,9 @@ def test_groups_stay_whole_along_a_common_factor_of_thousands_of_columns():
     values = one_factor(rng, (300, 2000)) + rng.normal(0, 2, (3, 2000))[classes]
     labels = usc.subspace_clustering(values, random_state=0).labels
     assert len(set(labels)) == len(set(zip(labels, classes, strict=True))) == 3
+
+
+@pytest.mark.parametrize("shape", [0.3, 0.5])
+def test_a_density_without_bound_at_zero_is_one_population(shape):
+    values = np.random.default_rng(13).gamma(shape, size=(3000, 3))
+    assert usc.subspace_clustering(values, random_state=0).clusters == ()

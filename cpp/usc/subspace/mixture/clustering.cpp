@@ -72,7 +72,8 @@ Space space_for(const Objects& objects, const Rows& rows, double error_factor, R
             if (!space.columns[j].keeps_warp()) {
                 Vector seen = column;
                 const std::vector<int> sides = put_limits(objects, rows, j, space.columns[j], seen);
-                warp = space.columns[j].warp = best_warp(seen, sides, one_group, 1);
+                warp = space.columns[j].warp =
+                    best_warp(space.columns[j], seen, sides, one_group, 1);
             }
             for (size_t i = 0; i < rows.size(); ++i) values(i, j) = warp(column[i]);
         }

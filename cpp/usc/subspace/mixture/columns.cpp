@@ -99,6 +99,17 @@ void add_limit(std::vector<Limits>& limits, double value, int side) {
     limits.push_back({value, side, 1});
 }
 
+// Whether the values next to the anchor are significantly denser than those a little further on.
+bool piles_up(const Vector& values, const Warp& warp) {
+    double near = 0, further = 0;
+    for (const double value : values) {
+        const double u = std::abs(value - warp.anchor()) / warp.shift();
+        near += u < 0.25, further += u >= 0.25 && u < 2;
+    }
+    const double expected = (near + further) / 8;
+    return near > expected + 2 * std::sqrt(expected) + 1;
+}
+
 // It is shifted by so little that it is the logarithm of any rate that counts could tell from zero.
 Warp logarithm_of_rate(const Counts::Link& link) {
     const double zero = -link.offset / link.slope, shift = 1e-9 * std::abs(zero);
@@ -109,14 +120,20 @@ Warp logarithm_of_rate(const Counts::Link& link) {
 
 }  // namespace
 
-Warp::Warp(double anchor, double shift)
-    : anchor_(anchor), shift_(shift), gain_(shift + std::abs(anchor)) {
+Warp::Warp(double anchor, double shift, double power)
+    : anchor_(anchor), shift_(shift), power_(power), gain_(shift + std::abs(anchor)) {
+    if (power > 0) gain_ *= std::pow(shift / gain_, power);
     offset_ = -(*this)(0);
 }
 
 double Warp::inverse(double y) const {
     if (is_identity()) return y;
     const double t = (y - offset_) / gain_;
+    if (power_ > 0)
+        return anchor_ +
+               std::copysign(
+                   shift_ * (std::pow(1 + power_ * std::min(std::abs(t), 1e20), 1 / power_) - 1),
+                   t);
     const double size = std::min(std::abs(t), 100.0);
     return anchor_ + std::copysign(shift_ * (anchor_ == 0 ? std::sinh(size) : std::expm1(size)), t);
 }
@@ -147,7 +164,7 @@ std::vector<int> put_limits(const Objects& objects, const Rows& rows, size_t j,
     return sides;
 }
 
-Warp best_warp(const Vector& all, const std::vector<int>& sides,
+Warp best_warp(const Column& column, const Vector& all, const std::vector<int>& sides,
                const std::vector<std::int64_t>& labels, size_t group_count) {
     // More values would not change the choice.
     const size_t stride = 1 + all.size() / std::max<size_t>(1024, 16 * group_count);
@@ -207,6 +224,22 @@ Warp best_warp(const Vector& all, const std::vector<int>& sides,
             if (value > highest) best = warp, highest = value;
             if (value < std::exchange(last, value)) break;
         }
+    }
+    // Ties pile up under any warp.
+    if (best.anchor() == 0 ||
+        best.shift() < std::max(column.scale.step, column.masses[0].width / 8) ||
+        !piles_up(values, best))
+        return best;
+    const double side = best.anchor() > 0 ? 1 : -1;
+    double end = -HUGE_VAL;
+    for (const double value : all) end = side * value > end ? side * value : end;
+    Vector depths;
+    for (const double value : values) depths.push_back(end - side * value);
+    std::nth_element(depths.begin(), depths.begin() + 2, depths.end());
+    for (const double power : {0.5, 0.25, 0.125}) {
+        const Warp warp(side * end, std::max(depths[2], 1e-12), power);
+        const double value = log_likelihood(warp, values, groups, limits);
+        if (value > highest) best = warp, highest = value;
     }
     return best;
 }

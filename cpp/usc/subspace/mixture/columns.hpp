@@ -11,18 +11,24 @@ namespace usc::subspace {
 
 /// A monotone map with the value 0 and the slope 1 at z = 0. With u = (z - anchor) / shift, it is
 /// the identity, a multiple of sign(u) log(1 + |u|) for a column that is skewed away from the
-/// anchor, or of asinh(u) for one with two long tails around the anchor 0.
+/// anchor, or of asinh(u) for one with two long tails around the anchor 0. Where the density grows
+/// without bound towards the anchor, Box and Cox's ((1 + |u|)^power - 1) / power replaces the
+/// logarithm, which would pile up the values within its shift.
 class Warp {
   public:
     Warp() = default;
-    Warp(double anchor, double shift);
+    Warp(double anchor, double shift, double power = 0);
 
     double anchor() const { return anchor_; }
     double shift() const { return shift_; }
+    double power() const { return power_; }
     bool is_identity() const { return shift_ == 0; }
     double operator()(double z) const {
         if (is_identity()) return z;
         const double u = std::abs(z - anchor_) / shift_;
+        if (power_ > 0)
+            return gain_ * std::copysign((std::pow(1 + u, power_) - 1) / power_, z - anchor_) +
+                   offset_;
         return gain_ * std::copysign(std::log(u + (anchor_ == 0 ? std::sqrt(1 + u * u) : 1)),
                                      z - anchor_) +
                offset_;
@@ -32,12 +38,13 @@ class Warp {
     double slope(double z, double error = 0) const {
         if (is_identity()) return 1;
         const double distance = std::max(std::abs(z - anchor_), error);
+        if (power_ > 0) return gain_ / shift_ * std::pow(1 + distance / shift_, power_ - 1);
         return gain_ / (anchor_ == 0 ? std::sqrt(shift_ * shift_ + distance * distance)
                                      : shift_ + distance);
     }
 
   private:
-    double anchor_ = 0, shift_ = 0, gain_ = 1, offset_ = 0;
+    double anchor_ = 0, shift_ = 0, power_ = 0, gain_ = 1, offset_ = 0;
 };
 
 /// How a column's values become the model's. All but the scale is in standard units.
@@ -84,7 +91,7 @@ std::vector<int> put_limits(const Objects& objects, const Rows& rows, size_t j,
 
 /// The warp under which values are likeliest to be Gaussian within their groups, Jacobian included,
 /// if it pays for itself. NaN is skipped. `sides` marks the values that are limits, or is empty.
-Warp best_warp(const Vector& values, const std::vector<int>& sides,
+Warp best_warp(const Column& column, const Vector& values, const std::vector<int>& sides,
                const std::vector<std::int64_t>& groups, size_t group_count);
 
 }  // namespace usc::subspace

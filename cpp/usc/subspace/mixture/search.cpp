@@ -177,7 +177,7 @@ bool Search::change_warps() {
             values[i] =
                 sample().variances(i, j) > 1 ? NAN : column.warp.inverse(sample().points(i, j));
         const std::vector<int> sides = put_limits(objects_, sample().rows, j, column, values);
-        column.warp = best_warp(values, sides, now.labels, best_.size());
+        column.warp = best_warp(column, values, sides, now.labels, best_.size());
     });
     if (adopt_warps(std::move(space), now)) return true;
     // Components that have grown into their warps may do better with none.

@@ -26,7 +26,8 @@ bool none_negative(const Vector& values) {
 void validate_column(const Column& column) {
     mixture::validate(column.scale);
     const Warp& warp = column.warp;
-    expect(none_negative({warp.shift()}) && all_finite({warp.anchor(), warp(0)}),
+    expect(none_negative({warp.shift(), warp.power(), 1 - warp.power()}) &&
+               all_finite({warp.anchor(), warp(0)}),
            "a column's warp is out of range");
     for (const Column::PointMass& mass : column.masses)
         expect(std::isfinite(mass.value) && mass.width >= 0, "a point mass is out of range");

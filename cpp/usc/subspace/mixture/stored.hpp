@@ -10,18 +10,21 @@ namespace usc::subspace {
 
 /// All else in a `Warp` follows from these.
 struct WarpParameters {
-    double anchor = 0, shift = 0;
+    double anchor = 0, shift = 0, power = 0;
 };
 
-inline WarpParameters stored_form(const Warp& warp) { return {warp.anchor(), warp.shift()}; }
+inline WarpParameters stored_form(const Warp& warp) {
+    return {warp.anchor(), warp.shift(), warp.power()};
+}
 
 inline Warp restored(const WarpParameters& warp) {
-    return warp.shift == 0 ? Warp() : Warp(warp.anchor, warp.shift);
+    return warp.shift == 0 ? Warp() : Warp(warp.anchor, warp.shift, warp.power);
 }
 
 constexpr auto fields(Of<WarpParameters>) {
     return all_fields(field("anchor", &WarpParameters::anchor),
-                      field("shift", &WarpParameters::shift));
+                      field("shift", &WarpParameters::shift),
+                      field("power", &WarpParameters::power));
 }
 
 constexpr auto fields(Of<Column::PointMass>) {
