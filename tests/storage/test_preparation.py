@@ -97,6 +97,9 @@ def test_steps_are_not_repeated_or_skipped(reloaded):
         assert_array_equal(result.distances(rows), result.distances(NEW))
     with pytest.raises(ValueError, match="went through rescale"):
         result.predict(read(NEW).log10("mass").standardize(like=fitted))
+    logged = dd.from_pandas(pd.DataFrame(begun.log10("mass").mean, columns=fitted.feature_names))
+    with pytest.raises(ValueError, match="give the frame raw"):
+        usc.dask.predict(result, logged)
     with pytest.raises(ValueError, match="pass the raw rows"):
         result.prepare(read(NEW).rescale(7))
     with pytest.raises(ValueError, match="like=fitted_data"):

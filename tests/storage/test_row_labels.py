@@ -125,6 +125,20 @@ def test_scores_match_loaded_rows_by_their_labels(reloaded):
     assert usc.metrics.class_f1(pd.Series([1, 0, 0], index=list("cab")), loaded) == 1
 
 
+def test_a_map_matches_loaded_rows_by_their_labels(reloaded):
+    from matplotlib.figure import Figure
+
+    places = pd.DataFrame({"x": X, "y": X}, index=list("abc"))
+    lengths = pd.DataFrame(np.abs(np.subtract.outer(X, X)), places.index, places.index)
+    result = usc.k_median(UncertainData.from_distances(lengths), 2, random_state=0)
+    drawn = []
+    for each, rows in ((result, places), (reloaded(result), places[::-1])):
+        ax = Figure().subplots()
+        usc.plot.centers(each, rows, sites=places, ax=ax)
+        drawn.append([marks.get_offsets().tolist() for marks in ax.collections])
+    assert drawn[0] == drawn[1] != []
+
+
 def test_members_of_an_enumeration_become_their_values(reloaded):
     loaded = reloaded(fit({"x": X, "id": np.array(list(Colour), dtype=object)}, "id"))
     assert sorted(loaded.center_names) == ["blue", "green", "red"]

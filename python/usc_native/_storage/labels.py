@@ -212,7 +212,9 @@ def _in_one_zone(labels: NDArray[Any]) -> dict[str, Any] | None:
 
 def _timestamps(utc: NDArray[Any], zone: Any) -> NDArray[Any]:
     times = import_module("pandas").DatetimeIndex(utc, tz="UTC").tz_convert(zone_from(zone))
-    return np.where(np.isnat(utc), None, times.astype(object).to_numpy())
+    labels: NDArray[Any] = times.astype(object).to_numpy(copy=True)
+    labels[np.isnat(utc)] = None
+    return labels
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,13 @@ def _is_raw(frame: DaskFrame, reader: Reader, schema: Schema) -> bool:
     """Whether the frame lacks more than `standardize`, which it is always taken to lack."""
     steps = [step for step in schema.steps if isinstance(step, Rescale | Logarithm)]
     names, raw_names = tuple(map(str, reader.layout.values)), preparation.raw_names(schema)
-    if not steps or len(names) != schema.n_features or raw_names not in (None, names):
+    if not steps or len(names) != schema.n_features:
+        return False
+    if raw_names not in (None, names):
+        # The names show logarithms that were taken by hand, but nothing shows a change of scale.
+        rescaled = [step for step in steps if isinstance(step, Rescale)]
+        if rescaled and schema.loaded and names == schema.given_names:
+            raise preparation.in_doubt(rescaled, "give the frame raw")
         return False
     if raw_names != schema.given_names:
         return True

@@ -37,7 +37,7 @@ def _with_coordinates(
     if (result.metric == arguments.GIVEN) != (sites is not None):
         raise ValueError("sites gives the candidates' coordinates, for a result from distances")
     if sites is not None:
-        data = in_row_order(result._schema, "data", data, "the distances")
+        data = in_row_order(result._schema.with_row_labels(), "data", data, "the distances")
         schema = as_data(data)._schema
         places = arguments.places("sites", sites, schema, "euclidean")
         if len(places) != result._schema.n_features:
