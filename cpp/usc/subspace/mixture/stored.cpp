@@ -9,6 +9,10 @@ namespace {
 using mixture::all_finite;
 using mixture::expect;
 
+// `all_fields` cannot count private members. A warp derives its gain and its offset.
+static_assert(sizeof(Warp) == sizeof(WarpParameters) + 2 * sizeof(double),
+              "Warp has a member that would not be saved: add it to WarpParameters");
+
 // A draw takes a normal number for each degree of freedom, and fits use far fewer.
 constexpr double most_freedom = 1000;
 
