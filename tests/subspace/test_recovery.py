@@ -253,3 +253,13 @@ def test_groups_stay_whole_along_a_common_factor_of_thousands_of_columns():
 def test_a_density_without_bound_at_zero_is_one_population(shape):
     values = np.random.default_rng(13).gamma(shape, size=(3000, 3))
     assert usc.subspace_clustering(values, random_state=0).clusters == ()
+
+
+@pytest.mark.parametrize("shape", [(100, 20), (300, 60)])
+def test_unequal_groups_that_differ_in_one_of_many_columns(shape):
+    values = np.random.default_rng(0).normal(size=shape)
+    classes = np.arange(len(values)) % 3 == 0
+    values[classes, 5] += 7
+    result = usc.subspace_clustering(values, random_state=0)
+    assert len(set(zip(result.labels, classes, strict=True))) == len(result.clusters) == 2
+    assert all(5 in cluster.dimensions for cluster in result.clusters)

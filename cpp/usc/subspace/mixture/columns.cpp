@@ -107,7 +107,8 @@ bool piles_up(const Vector& values, const Warp& warp) {
         near += u < 0.25, further += u >= 0.25 && u < 2;
     }
     const double expected = (near + further) / 8;
-    return near > expected + 2 * std::sqrt(expected) + 1;
+    // A wide shift reaches beyond the bulk of the values.
+    return warp.shift() < 0.5 && near > expected + 2 * std::sqrt(expected) + 1;
 }
 
 // It is shifted by so little that it is the logarithm of any rate that counts could tell from zero.

@@ -28,6 +28,22 @@ Matrix rescaled(Matrix a, const Vector& factors) {
     return a;
 }
 
+// Each column either has its own parameter or does without, at these costs. Naming m of d columns
+// costs the logarithm of the number of ways.
+double cost_in_best_subspace(const Vector& with, Vector without) {
+    const size_t d = with.size();
+    double all = 0;
+    for (size_t j = 0; j < d; ++j) all += with[j], without[j] -= with[j];
+    std::sort(without.begin(), without.end());
+    double best = all, cost = all + std::log(static_cast<double>(d));
+    for (size_t dropped = 1; dropped < d; ++dropped) {
+        cost += without[dropped - 1] +
+                std::log(static_cast<double>(d + 1 - dropped) / static_cast<double>(dropped));
+        if (4 * (d - dropped) <= d) best = std::min(best, cost);
+    }
+    return best;
+}
+
 // Returns the cost.
 double shrink_component(Component& component, const Pool& pool, const Space& space,
                         double share_of_mean) {
@@ -72,13 +88,16 @@ double shrink_component(Component& component, const Pool& pool, const Space& spa
 
     const Vector offset = product(
         pool.whitener, product(diagonal_matrix(inverses), difference(component.mean, pool.mean)));
-    // The weight, a term for small samples as in the corrected AIC, and each mean's prior width
-    // over its error.
-    double of_place = std::log1p(count) + columns * columns / freedom;
-    for (size_t j = 0; j < d; ++j)
-        of_place += std::log1p(
-            count * (offset[j] * offset[j] + pool.variances[j] * inverses[j] * inverses[j]));
-    return cost + share_of_mean * of_place / 2;
+    // A mean of its own costs its prior width over its error, and the pool's what it would lose.
+    Vector own(d), pooled(d);
+    for (size_t j = 0; j < d; ++j) {
+        pooled[j] = count * offset[j] * offset[j] / 2;
+        own[j] = share_of_mean / 2 *
+                 std::log1p(2 * pooled[j] + count * pool.variances[j] * inverses[j] * inverses[j]);
+    }
+    // The weight, and a term for small samples as in the corrected AIC.
+    return cost + share_of_mean * (std::log1p(count) + columns * columns / freedom) / 2 +
+           cost_in_best_subspace(own, pooled);
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ Search::Search(const Objects& objects, const WeightedRows& rows, Space space, si
       space_(std::move(space)),
       smallest_(smallest),
       run_(run),
-      view_(std::make_unique<View>(objects, space_, rows.rows, rows.weights, run)),
+      view_(std::make_shared<View>(objects, space_, rows.rows, rows.weights, run)),
       diagonal_(space_.size() > (sample().noisy_share() > 0.5 && !space_.correlated
                                      ? few_columns
                                      : most_exact_columns)) {}
@@ -165,6 +165,26 @@ Mixture Search::restarted(const Sample& from, const Shares& shares, bool diagona
     return mixture;
 }
 
+double Search::cost_of_warps(const Space& space) const {
+    return std::log(view_->table.total_weight) *
+           static_cast<double>(
+               std::count_if(space.columns.begin(), space.columns.end(),
+                             [](const Column& column) { return !column.warp.is_identity(); }));
+}
+
+// Two unequal groups look skewed together, so the warp for one population takes much of their gain.
+bool Search::split_with_warps() {
+    if (best_.size() > 1 || cost_of_warps(space_) == 0) return false;
+    const std::vector<Move> moves = splits(shares(), true);
+    if (moves.empty()) return false;
+    const double goal = best_.score - cost_of_warps(space_) + 1;
+    const auto before = std::tuple(space_, view_, best_);
+    best_ = fit(view_->table, moves[0].added, space_, fitting_, run_);
+    if (change_warps() && best_.score - cost_of_warps(space_) > goal) return true;
+    std::tie(space_, view_, best_) = before;
+    return false;
+}
+
 bool Search::change_warps() {
     if (space_.factors.narrows()) return false;
     const Shares now = shares();
@@ -189,16 +209,15 @@ bool Search::change_warps() {
 }
 
 bool Search::adopt_warps(Space space, const Shares& now) {
-    double cost = 0;
+    const double cost = cost_of_warps(space) - cost_of_warps(space_);
     bool changed = false;
     for (size_t j = 0; j < space.size(); ++j) {
         const Warp &before = space_.columns[j].warp, &warp = space.columns[j].warp;
         changed |= before.is_identity() != warp.is_identity() ||
                    std::abs(before.slope(1) - warp.slope(1)) > 1e-6;
-        cost += (before.is_identity() - warp.is_identity()) * std::log(view_->table.total_weight);
     }
     if (!changed) return false;
-    auto view = std::make_unique<View>(objects_, space, sample().rows, sample().weights, run_);
+    auto view = std::make_shared<View>(objects_, space, sample().rows, sample().weights, run_);
     Fitting fitting = fitting_;
     fitting.goal = best_.score + cost;
     Scored other = fit(view->table, restarted(view->sample, now, diagonal_), space, fitting, run_);
@@ -254,7 +273,7 @@ void Search::find() {
     const size_t k = partitions.finer_than(best_, run_);
     bool changed = k > 0 && attempt(partitions.k_means(k, Partitions::standardized, run_));
     changed |= diagonal_ && change_dependence();
-    if (change_warps() || changed) improve();
+    if (change_warps() || split_with_warps() || changed) improve();
 }
 
 void Search::find(size_t k) {
@@ -318,7 +337,7 @@ void Search::widen() {
         rows.push_back(row);
         weights.push_back(sample().weights[i] * factor);
     }
-    view_ = std::make_unique<View>(objects_, space_, std::move(rows), std::move(weights), run_);
+    view_ = std::make_shared<View>(objects_, space_, std::move(rows), std::move(weights), run_);
     const Move move{{}, std::move(births.components)};
     Fitting brief = fitting_;
     brief.most_steps = 3;

@@ -49,8 +49,10 @@ class Search {
     bool shed(const Shares& shares);
     bool split(const Shares& shares);
     bool give_birth(const Shares& shares);
+    double cost_of_warps(const Space& space) const;
     bool change_warps();
     bool adopt_warps(Space space, const Shares& now);
+    bool split_with_warps();
     bool change_dependence();
     std::vector<Move> splits(const Shares& shares, bool all);
     Component whole(bool diagonal) const;
@@ -61,7 +63,7 @@ class Search {
     Space space_;
     const size_t smallest_;
     Run& run_;
-    std::unique_ptr<View> view_;
+    std::shared_ptr<View> view_;
     bool diagonal_;
     Fitting fitting_;
     std::optional<size_t> wanted_;
