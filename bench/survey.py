@@ -4,7 +4,7 @@
     python bench/survey.py --calls k_means --kinds gaussian --shapes 1000000x16 --threads 1 2
 
 Each case runs in a process of its own. MB is the most that the process grew during the call. The
-command fails if an answer is wrong. It needs Linux and pandas.
+command fails if an answer is wrong. It needs Linux, pandas and scikit-learn.
 """
 
 import argparse
@@ -22,15 +22,15 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from survey_inputs import KINDS, SAMPLED, Input, Shape, make_input
+from survey_inputs import AWKWARD, KINDS, REAL, SAMPLED, Input, Shape, make_input, real_input
 from timing import best_time
 
-SUBSPACE_CALLS = ("subspace_clustering", "hypercube_clustering", "proclus")
+SUBSPACE_CALLS = ("subspace_clustering", "weighted_subspaces", "hypercube_clustering", "proclus")
 CALLS = (
     *("construct", "from_frame", "standardize", "sample"),
     *("k_means", "k_means_unassigned", "k_median", "k_median_certified", "k_center"),
     *("k_center_bicriteria", "k_center_constant_factor", "expected_median", "expected_center"),
-    *("fdbscan", "stability", "metrics"),
+    *("gaussian_mixture", "denoise", "fdbscan", "stability", "metrics"),
     *SUBSPACE_CALLS,
 )
 # These spend a second or so on any but the smallest input, whatever its kind.
@@ -42,14 +42,16 @@ GRID = {
     Shape(100, 1000, 10): ("gaussian", "samples"),
     Shape(100, 2, 1000): ("weighted",),
     Shape(10_000, 2, 10): KINDS,
-    Shape(10_000, 16, 10): ("missing", "covariance", "intervals", "samples"),
+    Shape(10_000, 16, 10): ("missing", "covariance", "intervals", "samples", *AWKWARD),
+    Shape(500, 10_000, 1): ("points", "correlated"),
     Shape(10_000, 1000, 1): ("samples",),
     Shape(10_000, 2, 1000): ("samples",),
     Shape(1_000_000, 2, 4): ("weighted", "missing", "covariance", "intervals", "samples", "ragged"),
-    Shape(1_000_000, 16, 4): ("points", "gaussian"),
+    Shape(1_000_000, 16, 4): ("points", "gaussian", "correlated", "skewed", "limits"),
 }
+REAL_CALLS = ("k_means", "k_median", "k_center", "gaussian_mixture", "denoise", *SUBSPACE_CALLS)
 MOST_VALUES = 2 * 10**8
-ROW = "{:>9} {:>5} {:>5} {:<10} {:<24} {:>7} {:>9} {:>6} {:>9} {:>9}  {}"
+ROW = "{:>9} {:>6} {:>5} {:<13} {:<24} {:>7} {:>9} {:>6} {:>9} {:>9} {:>9}  {}"
 
 
 def _megabytes(field: str) -> float:
@@ -105,6 +107,11 @@ def shape_from(text: str) -> Shape:
 
 def cases(options: argparse.Namespace) -> Iterator[tuple[Shape, str, Input, str]]:
     """Cases that share an input follow each other, so that it is made once."""
+    for name in REAL if not options.shapes else ():
+        if name in options.kinds:
+            given = real_input(name)
+            shape = Shape(len(given.means), given.means.shape[1], 1)
+            yield from ((shape, name, given, call) for call in options.calls if call in REAL_CALLS)
     grid = dict.fromkeys(options.shapes, KINDS) if options.shapes else GRID
     for shape, kinds in grid.items():
         for kind in kinds:
@@ -125,7 +132,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--calls", nargs="+", choices=CALLS, default=CALLS, metavar="CALL")
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
+    parser.add_argument("--kinds", nargs="+", choices=KINDS + REAL, default=KINDS + REAL)
     parser.add_argument("--shapes", nargs="+", type=shape_from, metavar="ROWSxCOLUMNS[xSAMPLES]")
     parser.add_argument("--most-rows", type=int, default=sys.maxsize)
     parser.add_argument("--threads", nargs="+", type=int, default=[2])
@@ -136,7 +143,20 @@ def main() -> None:
     for module in ("pandas", "narwhals.stable.v2", "narwhals._pandas_like.namespace"):
         importlib.import_module(module)  # Once, and not in every case.
     warnings.filterwarnings("ignore", "values are missing")
-    heads = ("rows", "d", "s", "kind", "call", "threads", "ms", "MB", "predict", "to_frame", "")
+    heads = (
+        "rows",
+        "d",
+        "s",
+        "kind",
+        "call",
+        "threads",
+        "ms",
+        "MB",
+        "predict",
+        "to_frame",
+        "save+load",
+        "",
+    )
     print(ROW.format(*heads), flush=True)
     started, wrong = time.perf_counter(), 0
     for shape, kind, given, call in cases(options):
@@ -145,7 +165,8 @@ def main() -> None:
             wrong += figures["verdict"].startswith("WRONG")
             size = (f"{shape.rows:,}", shape.columns, shape.samples if kind in SAMPLED else "")
             cells = [
-                figures.get(x, "") for x in ("fit", "fit MB", "predict", "to_frame", "verdict")
+                figures.get(x, "")
+                for x in ("fit", "fit MB", "predict", "to_frame", "save", "verdict")
             ]
             print(ROW.format(*size, kind, call, threads, *cells), flush=True)
     print(f"{wrong} wrong, in {time.perf_counter() - started:.0f} s")

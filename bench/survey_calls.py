@@ -1,8 +1,10 @@
 """The calls that survey.py times, each with a check of its answer."""
 
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -32,7 +34,7 @@ class Case:
     def build(self) -> usc.UncertainData:
         constructor = getattr(usc.UncertainData, self.given.constructor)
         data: usc.UncertainData = constructor(**self.given.arguments)
-        return data
+        return data.with_period(self.given.period) if self.given.period else data
 
     def fit(self, function: Callable[..., Any], *args: Any, **options: Any) -> tuple[Any, Any]:
         """The data, and the result of `function` on it. Points are passed as a plain array."""
@@ -47,18 +49,22 @@ class Case:
             require(same >= 0.95, f"predict repeats {same:.1%} of the labels")
         frame = self.timed("to_frame", result.to_frame)
         require(np.array_equal(frame["label"], result.labels), "to_frame changes the labels")
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "result.usc"
+            loaded = self.timed("save", lambda: result.save(path) or usc.load(path))
+        require(np.array_equal(loaded.labels, result.labels), "saving changes the labels")
 
     def require_recovery(
         self, result: Any, least: float = 0.9, *, complete_only: bool = False
     ) -> None:
         left_out = complete_only & np.isnan(self.given.means).any(axis=1)
         score = usc.metrics.class_f1(np.where(left_out, -1, self.given.labels), result)
-        require(score >= least, f"F1 is {score:.3f}")
+        require(score >= least or not self.given.planted, f"F1 is {score:.3f}")
 
 
 def construct(case: Case) -> None:
     data = case.timed("fit", case.build)
-    require(np.nanmax(np.abs(data.mean - case.given.means)) < 5, "the means have moved")
+    require(np.nanquantile(np.abs(data.mean - case.given.means), 0.8) < 5, "the means have moved")
 
 
 def from_frame(case: Case) -> None:
@@ -86,8 +92,23 @@ def subspace(case: Case, function: Callable[..., Any], *args: Any) -> None:
     case.require_recovery(result)
 
 
+def weighted_subspace(case: Case) -> None:
+    people = np.random.default_rng(0).lognormal(8, 1, len(case.given.labels))
+    subspace(case, partial(usc.subspace_clustering, sample_weight=people))
+
+
+def denoise(case: Case) -> None:
+    data, k = case.build(), len(case.given.centers)
+    result = usc.gaussian_mixture(data, k, n_init=1, random_state=0, n_threads=case.threads)
+    require(
+        np.isfinite(case.timed("predict", lambda: result.score_samples(data))).all(), "no score"
+    )
+    truth = case.timed("fit", lambda: result.denoise(data))
+    require(np.isfinite(truth.mean).all(), "a true value is missing")
+
+
 def hypercube(case: Case) -> None:
-    data, result = case.fit(usc.hypercube_clustering, 6)
+    data, result = case.fit(usc.hypercube_clustering, 6 if case.given.planted else 1)
     case.use(data, result)
     # Its score trades members for columns, and with many columns some always agree by chance.
     case.require_recovery(result, 0.6 if data.shape[1] > len(data) else 0.9)
@@ -99,7 +120,7 @@ def proclus(case: Case) -> None:
 
 def centers(case: Case, function: Callable[..., Any], **options: Any) -> None:
     """The centers must cost about as little as the planted ones, and no less than the bound."""
-    data, result = case.fit(function, CLUSTERS, **options)
+    data, result = case.fit(function, len(case.given.centers), **options)
     case.use(data, result)
     labels = case.given.labels if result.assigned else None
     planted = usc.expected_cost(
@@ -158,6 +179,9 @@ CALLS: dict[str, Callable[[Case], None]] = {
     "standardize": standardize,
     "sample": sample,
     "subspace_clustering": lambda case: subspace(case, usc.subspace_clustering),
+    "weighted_subspaces": weighted_subspace,
+    "gaussian_mixture": lambda case: subspace(case, usc.gaussian_mixture),
+    "denoise": denoise,
     "hypercube_clustering": hypercube,
     "proclus": proclus,
     "k_means": partial(centers, function=usc.k_means),

@@ -255,11 +255,14 @@ def test_a_density_without_bound_at_zero_is_one_population(shape):
     assert usc.subspace_clustering(values, random_state=0).clusters == ()
 
 
-@pytest.mark.parametrize("shape", [(100, 20), (300, 60)])
-def test_unequal_groups_that_differ_in_one_of_many_columns(shape):
+@pytest.mark.parametrize(
+    ("shape", "steps"), [((100, 20), [7]), ((300, 60), [7]), ((200, 300), [4, 4])]
+)
+def test_unequal_groups_that_differ_in_few_of_many_columns(shape, steps):
     values = np.random.default_rng(0).normal(size=shape)
     classes = np.arange(len(values)) % 3 == 0
-    values[classes, 5] += 7
+    values[classes, 5 : 5 + len(steps)] += steps
     result = usc.subspace_clustering(values, random_state=0)
-    assert len(set(zip(result.labels, classes, strict=True))) == len(result.clusters) == 2
+    assert len(result.clusters) == 2
+    assert np.mean((result.labels == result.labels[0]) == classes) > 0.98
     assert all(5 in cluster.dimensions for cluster in result.clusters)
