@@ -14,8 +14,9 @@ constexpr size_t panel_points = MeansKernels::panel_points;
 constexpr size_t panel_vectors = panel_points / double_lanes;
 constexpr float infinity = __builtin_inff();
 
-// As wide on every back end, so that sums across dimensions have one order.
-using FourDoubles = double __attribute__((vector_size(32), aligned(8), may_alias));
+// As wide on every back end, so that sums across dimensions have one order. Clang lowers
+// the alignment only in a typedef.
+typedef double FourDoubles __attribute__((vector_size(32), aligned(8), may_alias));
 using FourFloats = float __attribute__((vector_size(16)));
 
 inline const FourDoubles& four_at(const double* values) {
