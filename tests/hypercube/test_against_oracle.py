@@ -134,3 +134,16 @@ def test_values_on_the_boundary_and_ties(backend, count, offset, unit):
     expected = oracle.clustering(samples, None, 3 * unit, **options)
     assert expected
     assert_equals_oracle(samples, None, 3 * unit, expected, **options)
+
+
+@pytest.mark.parametrize(("support", "partition"), VARIANTS)
+@pytest.mark.parametrize("count", [1, 4])
+def test_columns_that_cost_no_support_equal_the_oracle(count, support, partition):
+    # As in the border of an image, most columns are blank in most rows, and two always are.
+    rng = np.random.default_rng(4)
+    inked = rng.random((40, 1, 8)) < rng.permutation([0, 0, 0.03, 0.05, 0.1, 0.3, 0.5, 0.5])
+    samples = list(rng.normal(inked * rng.integers(2, 9, inked.shape), 0.4, (40, count, 8)))
+    options = {"support": support, "partition": partition, "min_support": 4, "seed": 1}
+    expected = oracle.clustering(samples, None, 3, **options)
+    assert len(expected) >= 2
+    assert_equals_oracle(samples, None, 3, expected, **options)

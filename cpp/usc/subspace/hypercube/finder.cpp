@@ -12,6 +12,11 @@ constexpr size_t largest_wave = 16;
 // Once the result is not certain to be optimal, long searches buy little. Each one that stops at
 // its budget halves that of the later ones, this many times at most.
 constexpr size_t max_halvings = 10;
+// A search of this many subspaces costs far more than its masks.
+constexpr size_t long_search = 10'000;
+// Floors fall from round to round. A lead that needs a long search for a second time is searched
+// this far below the floor, which usually finds its best subspace and so spares it a third.
+constexpr double halvings_ahead = 3;
 // Beyond this many bytes, threads do not each hold a medoid's profiles.
 constexpr size_t private_profile_limit = 8 << 20;
 
@@ -49,6 +54,7 @@ void ClusterFinder::pursue(Prospect& prospect, Rank floor, bool first) const {
             lead.ceiling = bar - 1;
         return prospect.result.finding.has_value();
     };
+    const bool look_ahead = prospect.result.subspaces >= long_search && overruns_ == 0;
     // A high floor rules out most columns and objects. The first search of a round has none yet, so
     // it tries some that are likely to be met.
     if (first && lead.columns.size() > 1) {
@@ -56,6 +62,10 @@ void ClusterFinder::pursue(Prospect& prospect, Rank floor, bool first) const {
             const Rank hope = Scoring::lowered(lead.guess, halvings);
             if (hope > floor && finds(hope)) return;
         }
+    }
+    if (look_ahead && floor > lowest_rank) {
+        finds(Scoring::lowered(floor, halvings_ahead));
+        if (prospect.result.exhaustive) return;
     }
     finds(floor);
 }

@@ -18,18 +18,21 @@ void sort_by_support(Extensions& extensions) {
     std::sort(extensions.begin(), extensions.end(), [](auto a, auto b) { return stronger(a, b); });
 }
 
-/// `extensions` are sorted by upper bounds on their supports.
+/// `extensions` are sorted by upper bounds on their supports. It may leave `path` longer.
 void branch(Explorer& explorer, Columns& path, Extensions& extensions) {
     // With fewer extensions left, fewer pairs are near in enough of them, and supports fall again.
-    for (size_t before = 0;;) {
+    for (size_t before = 0, dropped = 0;;) {
         const size_t needed = fewest_needed(explorer, path, extensions);
         if (needed == 0) return;
-        if (before > 0 && (needed == 1 || extensions.size() == before)) break;
+        if (before > 0 && (needed == 1 || dropped == 0)) break;
         before = extensions.size();
         if (!explorer.afford(before)) return;
         explorer.extend(path, extensions, path.size() + before, needed);
         sort_by_support(extensions);
+        dropped = before - extensions.size();
+        explorer.close(path, extensions);
     }
+    const size_t depth = path.size();
     if (extensions.size() > 4) explorer.focus(path, extensions);
     // An extension's branch may add only stronger ones, so the weakest has the most to choose from.
     for (Extensions next; extensions.size() > 1; extensions.pop_back()) {
@@ -39,7 +42,7 @@ void branch(Explorer& explorer, Columns& path, Extensions& extensions) {
         for (Extension& extension : next) extension.support = last.support;
         path.push_back(last.column);
         branch(explorer, path, next);
-        path.pop_back();
+        path.resize(depth);
     }
 }
 
@@ -92,6 +95,22 @@ void Explorer::extend(const Columns& path, Extensions& extensions, size_t larges
     extensions.resize(kept);
 }
 
+void Explorer::close(Columns& path, Extensions& extensions) {
+    // Asking costs a measurement, which only a tie makes likely to pay.
+    if (extensions.size() < 3 || extensions[0].support != extensions[1].support) return;
+    const Ticks support = extensions[0].support;
+    if (!lossless(path, support)) return;
+    auto rest = extensions.begin();
+    for (; rest != extensions.end() && rest->support == support; ++rest) {
+        if (promising(support, path.size() + 1)) record(path, *rest);
+        path.push_back(rest->column);
+    }
+    extensions.erase(extensions.begin(), rest);
+    for (const Extension extension : extensions) {
+        if (promising(extension.support, path.size() + 1)) record(path, extension);
+    }
+}
+
 Extensions Explorer::singles(size_t count) {
     Extensions extensions;
     for (std::uint32_t i = 0; i < count; ++i) extensions.push_back({i, 0});
@@ -100,8 +119,8 @@ Extensions Explorer::singles(size_t count) {
 }
 
 bool Explorer::afford(size_t subspaces) {
-    exhaustive_ = exhaustive_ && subspaces <= budget_;
-    if (exhaustive_) budget_ -= subspaces;
+    exhaustive_ = exhaustive_ && subspaces <= budget_ - spent_;
+    if (exhaustive_) spent_ += subspaces;
     return exhaustive_;
 }
 

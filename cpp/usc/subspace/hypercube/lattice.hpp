@@ -25,15 +25,22 @@ class Explorer {
     /// A hint that the walk goes on below `path` with only these extensions.
     virtual void focus(const Columns& /*path*/, const Extensions& /*extensions*/) {}
 
+    /// Moves to the end of `path` the sorted, just measured extensions that cost it no support. The
+    /// best subspace below has them all: it is a closed itemset.
+    void close(Columns& path, Extensions& extensions);
+
     /// `extend` for the empty subspace and each of `count` columns.
     Extensions singles(size_t count);
 
     /// Takes `subspaces` from the budget, or ends the walk if it has too few left.
     bool afford(size_t subspaces);
     bool exhaustive() const { return exhaustive_; }
+    size_t spent() const { return spent_; }
 
   protected:
     virtual void measure(const Columns& path, Extensions& extensions, size_t needed) = 0;
+    /// Whether an extension that leaves `path` this support would cost no larger subspace any.
+    virtual bool lossless(const Columns& /*path*/, Ticks /*support*/) { return false; }
     /// Is told of each subspace that reaches the floor, and may raise the floor.
     virtual void record(const Columns& path, Extension last) = 0;
     void give_up() { exhaustive_ = false; }
@@ -43,6 +50,7 @@ class Explorer {
 
   private:
     size_t budget_;
+    size_t spent_ = 0;
     bool exhaustive_ = true;
 };
 

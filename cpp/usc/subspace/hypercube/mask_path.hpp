@@ -22,6 +22,9 @@ class MaskPath {
     /// Writes the objects' summed degrees with each extension.
     void measure(const Extensions& extensions, Ticks* supports, Run& run) const;
 
+    /// The objects' summed degrees with no extension.
+    Ticks support() const { return steps_[depth_].masks->support(steps_[depth_].row.data()); }
+
     /// Drops the pairs that are near in fewer than `needed` of the extensions, from here down.
     void drop_rare(const Extensions& extensions, size_t needed);
 

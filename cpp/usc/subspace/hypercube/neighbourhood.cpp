@@ -1,5 +1,7 @@
 #include "usc/subspace/hypercube/neighbourhood.hpp"
 
+#include <numeric>
+
 #include "usc/support/parallel.hpp"
 
 namespace usc::hypercube {
@@ -92,6 +94,13 @@ void Neighbourhood::measure(const Columns& path, Extensions& extensions, size_t 
         chunks_[chunk].measure(extensions, &partial_supports_[chunk * count], problem_.run);
     });
     add_up(extensions);
+}
+
+Ticks Neighbourhood::support(const Columns& path) {
+    partial_supports_.resize(chunks_.size());
+    visit_chunks(path, 1, [&](size_t i) { partial_supports_[i] = chunks_[i].support(); });
+    return std::accumulate(partial_supports_.begin(), partial_supports_.end(),
+                           problem_.scoring.one());
 }
 
 void Neighbourhood::add_up(Extensions& extensions) const {

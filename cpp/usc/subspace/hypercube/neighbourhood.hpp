@@ -18,6 +18,9 @@ class Neighbourhood {
     /// small.
     void measure(const Columns& path, Extensions& extensions, size_t needed);
 
+    /// The support of `path` itself, by the pairs that `measure` has left.
+    Ticks support(const Columns& path);
+
     /// Says that subspaces below `path` take only these extensions.
     void focus(const Columns& path, const Extensions& extensions);
 

@@ -34,6 +34,10 @@ class PairMasks {
         return kernels_.support(shape_, weights_, row, mask(column), nullptr);
     }
 
+    Ticks support(const std::uint64_t* row) const {
+        return kernels_.support(shape_, weights_, row, row, nullptr);
+    }
+
     /// The places of the objects to which a row gives a degree.
     std::vector<std::uint32_t> places_in(const std::uint64_t* row) const;
 

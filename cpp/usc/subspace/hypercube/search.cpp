@@ -73,6 +73,8 @@ class Optimizer final : public Explorer {
         : Explorer(problem.scoring, floor, budget),
           problem_(problem),
           columns_(scope.columns),
+          counts_every_pair_(problem.samples.weighting() == Weighting::equal &&
+                             (!problem.model.binary() || problem.samples.depth() == 1)),
           neighbourhood_(problem, medoid, scope.columns, scope.least_size) {}
 
     SearchResult best() {
@@ -88,12 +90,16 @@ class Optimizer final : public Explorer {
             best_->members = neighbourhood_.members(best_->dimensions);
             for (auto& place : best_->dimensions) place = columns_[place];
         }
-        return {std::move(best_), exhaustive()};
+        return {std::move(best_), exhaustive(), spent()};
     }
 
   private:
     void measure(const Columns& path, Extensions& extensions, size_t needed) override {
         neighbourhood_.measure(path, extensions, needed);
+    }
+
+    bool lossless(const Columns& path, Ticks support) override {
+        return counts_every_pair_ && neighbourhood_.support(path) == support;
     }
 
     void focus(const Columns& path, const Extensions& extensions) override {
@@ -112,6 +118,8 @@ class Optimizer final : public Explorer {
 
     const Problem& problem_;
     const Columns& columns_;
+    /// If degrees are rounded or binary, a member can lose pairs while the support stays the same.
+    bool counts_every_pair_;
     Neighbourhood neighbourhood_;
     std::optional<Finding> best_;
 };

@@ -17,6 +17,7 @@ struct Finding {
 struct SearchResult {
     std::optional<Finding> finding;
     bool exhaustive = true;  ///< False if the search stopped at the work limit.
+    size_t subspaces = 0;    ///< How many it measured.
 };
 
 /// Finds the best subspace whose rank is at least `floor`. Of equals it takes the one whose sorted
