@@ -7,7 +7,8 @@ option(USC_WERROR "Treat compiler warnings as errors" OFF)
 option(USC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(MSVC OR NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
-  message(FATAL_ERROR "usc_native needs GCC or Clang, for their vector extensions; on Windows, use WSL")
+  message(FATAL_ERROR "usc_native needs GCC or Clang, for their vector extensions. On Windows, put "
+    "MinGW-w64's g++ on the PATH, and set CXX=g++ and CMAKE_GENERATOR=Ninja.")
 endif()
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -44,8 +45,17 @@ if(USC_PYTHON)
   else()
     target_compile_options(_core PRIVATE -O1)
   endif()
-  target_precompile_headers(_core PRIVATE <pybind11/pybind11.h> <pybind11/numpy.h> <pybind11/stl.h>)
+  if(SKBUILD_STATE STREQUAL wheel)
+    # Most of each file's time goes on pybind11's own code, which one unit compiles only once.
+    set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  else()
+    target_precompile_headers(_core PRIVATE <pybind11/pybind11.h> <pybind11/numpy.h> <pybind11/stl.h>)
+  endif()
   target_link_libraries(_core PRIVATE usc)
+  if(MINGW)
+    # Python does not look along the PATH for the compiler's own libraries.
+    target_link_options(_core PRIVATE -static)
+  endif()
   install(TARGETS _core DESTINATION usc_native)
 endif()
 

@@ -6,7 +6,7 @@
 #include "usc/centers/cost/labelling.hpp"
 #include "usc/centers/problem/weights.hpp"
 
-namespace usc::bindings {
+namespace usc::bindings::for_centers {
 namespace {
 
 using namespace usc::centers;
@@ -205,4 +205,4 @@ void bind_centers(py::module_ module) {
                "run"_a);
 }
 
-}  // namespace usc::bindings
+}  // namespace usc::bindings::for_centers

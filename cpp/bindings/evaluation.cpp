@@ -7,7 +7,7 @@
 #include "usc/evaluation/scores.hpp"
 #include "usc/evaluation/worlds.hpp"
 
-namespace usc::bindings {
+namespace usc::bindings::for_evaluation {
 namespace {
 
 using namespace evaluation;
@@ -111,4 +111,4 @@ void bind_evaluation(py::module_ module) {
         "distances"_a);
 }
 
-}  // namespace usc::bindings
+}  // namespace usc::bindings::for_evaluation

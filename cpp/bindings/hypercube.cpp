@@ -6,7 +6,7 @@
 #include "usc/subspace/hypercube/clustering.hpp"
 #include "usc/subspace/hypercube/samples.hpp"
 
-namespace usc::bindings {
+namespace usc::bindings::for_hypercube {
 namespace {
 
 using namespace usc::hypercube;
@@ -85,4 +85,4 @@ void bind_hypercube(py::module_ module) {
     module.def("predict", &assign_to_cubes<predict>, "objects"_a, "model"_a, "cubes"_a, "run"_a);
 }
 
-}  // namespace usc::bindings
+}  // namespace usc::bindings::for_hypercube

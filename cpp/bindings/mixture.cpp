@@ -1,7 +1,7 @@
 #include "density_model.hpp"
 #include "usc/mixture/stored.hpp"
 
-namespace usc::bindings {
+namespace usc::bindings::for_mixture {
 namespace {
 
 using namespace usc::mixture;
@@ -144,4 +144,4 @@ void bind_mixture(py::module_ module) {
                "run"_a);
 }
 
-}  // namespace usc::bindings
+}  // namespace usc::bindings::for_mixture

@@ -3,7 +3,7 @@
 #include "common.hpp"
 #include "usc/support/random.hpp"
 
-namespace usc::bindings {
+namespace usc::bindings::for_partitioned {
 namespace {
 
 using namespace usc::centers;
@@ -164,4 +164,4 @@ void bind_partitioned(py::module_ module) {
     bind_passes(module);
 }
 
-}  // namespace usc::bindings
+}  // namespace usc::bindings::for_partitioned

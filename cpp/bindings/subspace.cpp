@@ -2,10 +2,11 @@
 #include "usc/subspace/mixture/clustering.hpp"
 #include "usc/subspace/mixture/stored.hpp"
 
-namespace usc::bindings {
+namespace usc::bindings::for_subspace {
 namespace {
 
 using namespace usc::subspace;
+using bindings::to_array;
 using Count = std::optional<size_t>;
 
 const Objects& checked(const HeldObjects& objects) {
@@ -128,4 +129,4 @@ void bind_subspace(py::module_ module) {
         "objects"_a, "clusters"_a, "min_size"_a, "run"_a);
 }
 
-}  // namespace usc::bindings
+}  // namespace usc::bindings::for_subspace

@@ -32,6 +32,7 @@ def output_of(script):
     return done.stdout.split()
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 def test_a_forked_child_gets_the_same_results():
     script = """
         import signal

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "usc/simd/dispatch.hpp"
+#include "usc/support/log_gamma.hpp"
 
 namespace usc::mixture {
 namespace {
@@ -30,8 +31,7 @@ const simd::MixtureKernels& kernels() { return simd::kernels<simd::MixtureKernel
 double log_normalisation(double freedom, size_t columns) {
     const double half = 0.5 * static_cast<double>(columns);
     if (freedom == 0) return -half * std::log(2 * pi);
-    return std::lgamma(freedom / 2 + half) - std::lgamma(freedom / 2) -
-           half * std::log(freedom * pi);
+    return log_gamma(freedom / 2 + half) - log_gamma(freedom / 2) - half * std::log(freedom * pi);
 }
 
 Density::Density(const Mixture& mixture, const Matrix& shared_errors) : mixture_(mixture) {

@@ -7,6 +7,8 @@
 
 #ifdef _OPENMP
 #include <omp.h>
+#endif
+#ifndef _WIN32
 #include <pthread.h>
 #endif
 
@@ -36,8 +38,10 @@ namespace {
 
 // libgomp's thread pool does not survive a fork: the child would wait for it for ever.
 std::atomic<bool> in_forked_child{false};
+#ifndef _WIN32
 [[maybe_unused]] const int fork_handler =
     pthread_atfork(nullptr, nullptr, [] { in_forked_child = true; });
+#endif
 
 // Only the calling thread can notice Ctrl-C, so it must not sleep in OpenMP's barrier while
 // another thread is deep in a long task.

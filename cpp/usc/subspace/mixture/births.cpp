@@ -8,6 +8,7 @@
 #include "usc/mixture/maximization.hpp"
 #include "usc/subspace/mixture/boxes.hpp"
 #include "usc/subspace/mixture/group.hpp"
+#include "usc/support/log_gamma.hpp"
 #include "usc/support/parallel_items.hpp"
 
 namespace usc::subspace {
@@ -118,8 +119,7 @@ Births births_by_contrast(const Source& source, const Vector& weights, const Nei
     std::vector<const Vector*> places;
     for (const Neighbours::Peak& peak : peaks) places.push_back(&peak.place);
     const Vector logs = log_densities(places, observed, run);
-    const double log_ball =
-        half * std::log(3.141592653589793) - std::lgamma(half + 1) + std::log(n);
+    const double log_ball = half * std::log(3.141592653589793) - log_gamma(half + 1) + std::log(n);
     const auto surprise_at = [&](double log_density, size_t count, double square) {
         return surprise(static_cast<double>(count),
                         log_density + log_ball + half * std::log(square + 1e-24));
