@@ -25,12 +25,13 @@ jobs:
 
   wheels:
     strategy:
+      fail-fast: false
       matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v4
-      - run: pipx run "cibuildwheel>=3.1" --output-dir dist
+      - run: pipx run "cibuildwheel>=3.2" --output-dir dist
       - uses: actions/upload-artifact@v4
         with:
           name: wheels-${{ matrix.runner }}
