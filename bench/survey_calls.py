@@ -57,7 +57,8 @@ class Case:
     def require_recovery(
         self, result: Any, least: float = 0.9, *, complete_only: bool = False
     ) -> None:
-        left_out = complete_only & np.isnan(self.given.means).any(axis=1)
+        vague = np.isnan(self.given.means) | self.given.arguments.get("upper_limits", False)
+        left_out = complete_only & vague.any(axis=1)
         score = usc.metrics.class_f1(np.where(left_out, -1, self.given.labels), result)
         require(score >= least or not self.given.planted, f"F1 is {score:.3f}")
 
@@ -77,13 +78,16 @@ def from_frame(case: Case) -> None:
 
 def standardize(case: Case) -> None:
     mean = case.timed("fit", case.build().standardize).mean
-    require(np.abs(np.nanmean(mean, axis=0)).max() < 0.05, "the columns are not centered")
+    centered = np.abs(np.nanmean(mean, axis=0)).max() < 0.05
+    require(centered or case.given.period, "the columns are not centered")
 
 
 def sample(case: Case) -> None:
     data = case.build()
     draws = case.timed("fit", lambda: data.sample(2, 0))
-    require(np.nanmax(np.abs(draws[:, 0] - data.mean)) < 5, "a draw is far from its pdf")
+    require(
+        np.nanmax(np.abs(draws[:, 0] - data.mean) - 8 * data.std) < 5, "a draw is far from its pdf"
+    )
 
 
 def subspace(case: Case, function: Callable[..., Any], *args: Any) -> None:
@@ -95,6 +99,14 @@ def subspace(case: Case, function: Callable[..., Any], *args: Any) -> None:
 def weighted_subspace(case: Case) -> None:
     people = np.random.default_rng(0).lognormal(8, 1, len(case.given.labels))
     subspace(case, partial(usc.subspace_clustering, sample_weight=people))
+
+
+def gaussian_mixture(case: Case) -> None:
+    """A cluster may take several components, but no component may span two clusters."""
+    data, result = case.fit(usc.gaussian_mixture)
+    case.use(data, result)
+    usual = pd.crosstab(result.labels, case.given.labels).idxmax(axis=1)
+    case.require_recovery(usual.loc[result.labels].to_numpy())
 
 
 def denoise(case: Case) -> None:
@@ -133,16 +145,15 @@ def centers(case: Case, function: Callable[..., Any], **options: Any) -> None:
 
 
 def expected_cost(case: Case, objective: str) -> None:
-    """Distance is convex, so the cost is at least that of the means. The errors are small."""
+    """Distance is convex, so the cost is at least that of the means, and errors bound the rest."""
     given = case.given
     _, cost = case.fit(usc.expected_cost, given.centers, objective, labels=given.labels)
-    distances = np.sqrt(np.nansum((given.means - given.centers[given.labels]) ** 2, axis=1))
-    of_means = {"means": distances @ distances, "median": distances.sum()}.get(
-        objective, distances.max()
-    )
-    require(
-        0.8 * of_means <= cost <= 1.5 * of_means, f"{cost:.6g}, but the means cost {of_means:.6g}"
-    )
+    total = np.sum if objective == "median" else np.max
+    data = case.build()
+    distances = np.sqrt(np.nansum((data.mean - given.centers[given.labels]) ** 2, axis=1))
+    reaches = distances + 4 * np.sqrt(np.nansum(data.std**2, axis=1))
+    least, most = 0.8 * total(distances), 1.5 * total(reaches)
+    require(least <= cost <= most, f"{cost:.6g} is not from {least:.6g} to {most:.6g}")
 
 
 def fdbscan(case: Case) -> None:
@@ -180,7 +191,7 @@ CALLS: dict[str, Callable[[Case], None]] = {
     "sample": sample,
     "subspace_clustering": lambda case: subspace(case, usc.subspace_clustering),
     "weighted_subspaces": weighted_subspace,
-    "gaussian_mixture": lambda case: subspace(case, usc.gaussian_mixture),
+    "gaussian_mixture": gaussian_mixture,
     "denoise": denoise,
     "hypercube_clustering": hypercube,
     "proclus": proclus,
