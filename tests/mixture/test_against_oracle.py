@@ -92,7 +92,8 @@ def assert_same_mixture(found, expected, tolerance=1e-9):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(
-    ("d", "covariance"), [(1, "full"), (3, "tied"), (5, "full"), (9, "diagonal"), (11, "full")]
+    ("d", "covariance"),
+    [(1, "full"), (3, "tied"), (5, "full"), (9, "diagonal"), (11, "full"), (13, "tied")],
 )
 def test_one_step_and_its_posteriors(kind, d, covariance):
     rng = np.random.default_rng(d)

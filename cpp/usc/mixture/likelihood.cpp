@@ -48,6 +48,14 @@ Density::Density(const Mixture& mixture, const Matrix& shared_errors) : mixture_
                              std::log(std::max(component.weight, 1e-300)), root.log_determinant(),
                              log_normalisation(component.freedom, d)});
     }
+    // In fewer columns, the unrolled factorisations are as fast.
+    constexpr size_t fewest_columns = 7;
+    if (mixture.size() < 2 || mixture[0].covariance.rows < fewest_columns) return;
+    for (const Component& component : mixture) {
+        if (component.covariance.values != mixture[0].covariance.values) return;
+    }
+    for (const Component& component : mixture)
+        tied_means_.insert(tied_means_.end(), component.mean.begin(), component.mean.end());
 }
 
 simd::Gaussian Density::for_kernels(size_t c, Errors errors) const {
@@ -72,6 +80,14 @@ void Responsibilities::compute(const Density& density, const Block& block) {
     for (Vector* array : {&log_totals_, &entropies_, &row_shares_, &log_likelihoods_})
         grow(*array, stride_);
     double* log_determinants = block.errors == Errors::shared ? nullptr : log_totals_.data();
+    const bool tied = log_determinants && !density.tied_means().empty();
+    if (tied) {
+        grow(scratch_, scratch_size(block, false));
+        const simd::Gaussian first{density.tied_means().data(),
+                                   density.for_kernels(0, block.errors).matrix, false};
+        kernels().tied_distances(block.panels(), first, k, scratch(), shares_.data(),
+                                 log_determinants);
+    }
     Vector constants;
     for (size_t c = 0; c < k; ++c) {
         const simd::Gaussian component = density.for_kernels(c, block.errors);
@@ -79,7 +95,8 @@ void Responsibilities::compute(const Density& density, const Block& block) {
         grow(scratch_, scratch_size(block, component.diagonal));
         if (freedom > 0) grow(robust_, k * stride_);
         double* scores = &shares_[c * stride_];
-        kernels().distances(block.panels(), component, scratch(), scores, log_determinants);
+        if (!tied)
+            kernels().distances(block.panels(), component, scratch(), scores, log_determinants);
         kernels().log_densities(scores, log_determinants, block.measured.data(), stride_,
                                 block.complete ? density.constant(c, d, block.errors) : 0, freedom,
                                 freedom > 0 ? &robust_[c * stride_] : nullptr);

@@ -25,6 +25,8 @@ class Density {
     /// The logarithm of a component's weight times its normalisation in so many columns, with the
     /// determinant if the errors are shared.
     double constant(size_t c, size_t measured, Errors errors) const;
+    /// If components share a covariance that is worth factorising once, their means in a row.
+    const Vector& tied_means() const { return tied_means_; }
 
   private:
     struct Prepared {
@@ -35,6 +37,7 @@ class Density {
 
     const Mixture& mixture_;
     std::vector<Prepared> prepared_;
+    Vector tied_means_;
 };
 
 /// The E-step on one block after another, in the same memory.

@@ -116,6 +116,26 @@ class Factors {
         store(determinants + place.next, fixed ? second.mantissa : second.log());
     }
 
+    // After `factorize<false>`: the squared distance from another mean, by forward substitution.
+    // The first call inverts the pivots.
+    [[gnu::always_inline]] Pair distance_from(const Place& place, const double* mean, bool first) {
+        const size_t d = columns();
+        Pair square = both(0);
+        for (size_t j = 0; first && j < d; ++j)
+            inverse(j) = {1.0 / cell(j, j).first, 1.0 / cell(j, j).second};
+        for (size_t top = 0; top < d; top += 4) {
+            const size_t end = min(top + 4, d);
+            products<false>(top, end, 0, top, [&](size_t i, Pair sum) {
+                scaled(i) = place.field(i) - both(mean[i]) - sum;
+            });
+            for (size_t i = top; i < end; ++i) {
+                for (size_t m = top; m < i; ++m) scaled(i) = scaled(i) - cell(i, m) * scaled(m);
+                square = square + scaled(i) * scaled(i) * inverse(i);
+            }
+        }
+        return square;
+    }
+
     // After `factorize<true>`.
     template <class Sums>
     [[gnu::always_inline]] void add_to(const Sums& sums, Pair r, Pair ru) {
@@ -160,6 +180,7 @@ class Factors {
     size_t columns() const { return fixed ? fixed : columns_; }
     // An odd stride spreads a column over the cache's sets.
     Pair& cell(size_t i, size_t j) const { return table_[i * (columns() | 1) + j]; }
+    Pair& inverse(size_t j) const { return cell(columns() + 1, j); }
     Pair& scaled(size_t m) const { return cell(2 * columns() + 1, m); }
 
     [[gnu::always_inline]] void fill(const Place& place) {

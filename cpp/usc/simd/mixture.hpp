@@ -51,6 +51,11 @@ struct MixtureKernels {
     /// determinant of its total covariance.
     void (*distances)(const Panels& panels, const Gaussian& component, double* scratch,
                       double* squares, double* log_determinants);
+    /// The same for rows with errors of their own and `count` components that share a square
+    /// covariance, which is factorised once. Their means are `columns` apart, and so are their
+    /// squares by all rows.
+    void (*tied_distances)(const Panels& panels, const Gaussian& first, std::size_t count,
+                           double* scratch, double* squares, double* log_determinants);
     /// Turns squared distances into `constant` plus the log density, without its normalisation.
     /// `log_determinants` may be null. With `freedom` above 0 the density is Student's, in as many
     /// dimensions as `measured` says, and the robust weights (nu + m) / (nu + square) are written.

@@ -82,6 +82,25 @@ template <size_t fixed>
         store(log_determinants + row, log(at(log_determinants + row)));
 }
 
+[[gnu::flatten]] void tied_distances(const Panels& panels, const Gaussian& first, size_t count,
+                                     double* scratch, double* squares, double* log_determinants) {
+    const size_t rows = panels.count * panel_rows;
+    for (size_t panel = 0; panel < rows; panel += 2 * panel_rows) {
+        for (size_t row = panel; row < panel + panel_rows; row += double_lanes) {
+            Factors<0> factors(panels, first, scratch);
+            const Place place(panels, row);
+            factors.factorize<false>(place);
+            factors.measure(place, squares, log_determinants);
+            for (size_t c = 1; c < count; ++c) {
+                const Pair square =
+                    factors.distance_from(place, first.mean + c * panels.columns, c == 1);
+                store(squares + c * rows + place.row, square.first);
+                store(squares + c * rows + place.next, square.second);
+            }
+        }
+    }
+}
+
 void independent_distances(const Panels& panels, const Gaussian& component, double* squares,
                            double* log_determinants) {
     const size_t d = panels.columns;
@@ -334,8 +353,8 @@ void add_scores(const Panels& panels, const Gaussian& component, const double* w
 
 template <>
 const MixtureKernels& compiled_kernels<MixtureKernels, this_backend>() {
-    static constexpr MixtureKernels table{distances, log_densities, normalize, add_scatter,
-                                          add_scores};
+    static constexpr MixtureKernels table{distances, tied_distances, log_densities,
+                                          normalize, add_scatter,    add_scores};
     return table;
 }
 
