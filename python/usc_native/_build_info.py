@@ -6,7 +6,7 @@ from typing import TypedDict
 from . import _core
 
 # The build reads the package's version from this line.
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if _forced := os.environ.get("USC_NATIVE_SIMD"):
     _core.use_backend(_forced.lower())
