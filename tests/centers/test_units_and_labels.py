@@ -1,4 +1,5 @@
 import astropy.units as u
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 import pytest
@@ -73,3 +74,13 @@ def test_eps_may_be_a_quantity():
     assert_array_equal(
         usc.fdbscan([[0.0], [0.4], [5]] * u.km, 500 * u.m, min_samples=2).labels, [0, 0, -1]
     )
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
+def test_sites_keep_ids_that_need_all_64_bits(library):
+    ids = np.array([1, 2**63 + 1, 2**64 - 1], dtype=np.uint64)
+    frame = nw.from_dict({"id": ids, "x": [0.0, 5.0, 9.0]}, backend=library).to_native()
+    data = usc.UncertainData.from_frame(frame, "x", ids="id")
+    result = usc.k_median(data, 3, candidates="locations")
+    assert nw.from_native(result.to_frame())["site"].to_list() == ids.tolist()
+    assert sorted(nw.from_native(result.centers_frame())["site"].to_list()) == ids.tolist()

@@ -229,3 +229,23 @@ def test_flags_of_arrays_are_checked_and_matched_by_label():
 def test_a_floor_for_limits_does_not_spoil_detections(top):
     with pytest.raises(ValueError, match=r"'flux' would also spread .* row 0; .* upper_limits="):
         from_frame({"flux": [5.98, nan], "top": top}, "flux", lower={"flux": 0}, upper="top")
+
+
+@pytest.mark.parametrize("dtype", [None, str, bytes, object])
+def test_text_limits_in_arrays_and_lists_are_those_of_frames(dtype):
+    rows = [["<0.05", 1], [0.3, ">9"], ["0.2", ""], [0.7, 4]]
+    given = rows if dtype is None else np.array(rows, dtype=dtype)
+    expected = from_gaussian(pd.DataFrame(rows))
+    for data in from_gaussian(given), as_data(given):
+        assert_array_equal(data.upper_limits, expected.upper_limits)
+        assert_array_equal(data.lower_limits, expected.lower_limits)
+        assert_array_equal(data.mean, expected.mean)
+    centers = usc.sklearn.UncertainKMeans(1).fit(given).cluster_centers_
+    assert_allclose(centers, usc.k_means(expected, 1).centers)
+
+
+def test_text_limits_are_refused_with_their_cause():
+    with pytest.raises(TypeError, match=r"'<1' at row 1\. A limit cannot be a sample"):
+        usc.UncertainData.from_long_frame({"id": [1, 1], "v": ["2", "<1"]}, "v", "id")
+    with pytest.raises(TypeError, match=r"column 1 of mean .* at row 1\. Write a limit as"):
+        from_gaussian([["<1", "2"], ["3", "<0,5"]], 0.1)

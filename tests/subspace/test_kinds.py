@@ -145,3 +145,11 @@ def test_bad_weights_are_refused(three):
         fit(three, sample_weight=np.where(np.arange(300) == 4, -1, 1))
     with pytest.raises(ValueError, match="zero for every object"):
         fit(three, sample_weight=np.zeros(300))
+
+
+def test_shares_given_as_probabilities_are_pointed_out():
+    points = np.random.default_rng(0).normal(np.arange(90)[:, None] % 3 * [9, 5])
+    shares = np.full(90, 1 / 90)
+    with pytest.warns(UserWarning, match="add up to 1 objects.*sample_weight"):
+        fit(UncertainData.from_points(points, shares))
+    assert len(fit(points, sample_weight=shares).clusters) == 3

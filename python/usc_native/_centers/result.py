@@ -41,7 +41,10 @@ def _rounded_up(value: float, digits: int) -> str:
 def _as_column(names: tuple[Hashable, ...], labels: Ints) -> NDArray[Any]:
     """The name for each label, and None for -1."""
     if labels.min() >= 0 and set(map(type, names)) == {int}:
-        return np.array(names)[labels]
+        # NumPy would make floats of a mix of small integers and those that need all 64 bits.
+        integers = np.array(names)
+        if integers.dtype.kind in "iu":
+            return integers[labels]
     return np.fromiter((*names, None), dtype=object)[labels]
 
 

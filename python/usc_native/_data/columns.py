@@ -188,12 +188,14 @@ def _not_numbers(column: Column) -> TypeError:
     if isinstance(cell, str | bytes):
         problem = f"{column.title} holds text, such as {np.array(cell).item()!r}"
         if str(cell).lstrip().startswith(("<", ">", "≤", "≥")):
-            return RowTypeError(
-                problem,
-                int(row),
-                ". Limits can stand only among the values of from_frame or from_gaussian, as in "
-                "'<0.05': with no unit, and with a point in place of a decimal comma",
+            remedy = (
+                ". A limit cannot be a sample, an error or a bound. Give it among the values of "
+                "from_frame, in a table with one row for each object"
+                if _looks_like_a_number(str(cell).lstrip("<>≤≥= "))
+                else ". Write a limit as in '<0.05': with no unit, and with a point in place of a "
+                "decimal comma"
             )
+            return RowTypeError(problem, int(row), remedy)
         return RowTypeError(
             problem,
             int(row),

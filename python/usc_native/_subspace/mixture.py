@@ -127,6 +127,17 @@ def warn_of_limits(model: _core.subspace.Model, n_clusters: int | None, found: i
         warnings.warn(message, RuntimeWarning, stacklevel=3)
 
 
+def warn_of_shares(probability: Floats, rows_each: float = 1) -> None:
+    """For a search that found nothing. Each of these objects stands for `rows_each` of the data."""
+    total = probability.sum() * rows_each
+    if total < 2 and np.count_nonzero(probability) >= 5:
+        warnings.warn(
+            f"the probabilities add up to {total:.3g} objects, too few for any cluster. If they "
+            "are shares or populations, pass them as sample_weight instead",
+            stacklevel=3,
+        )
+
+
 def named(description: dict[str, Any], schema: Schema) -> dict[str, Any]:
     """The fields of a `MixtureCluster`, but for its members."""
     names = schema.feature_names
@@ -188,6 +199,8 @@ def subspace_clustering(
         model, assignment, descriptions = _core.subspace.cluster(counted_objects, *options, run)
     labels, own_degrees, candidates = assignment
     warn_of_limits(model, n_clusters, len(descriptions))
+    if not descriptions:
+        warn_of_shares(data.probability)
     clusters = []
     for (objects, degrees), description in zip(candidates, descriptions, strict=True):
         firm = degrees >= _core.subspace.member_degree

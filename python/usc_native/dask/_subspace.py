@@ -14,7 +14,7 @@ from .._data.pairing import ErrorRule
 from .._mixture.options import weighted
 from .._progress import progress_callback
 from .._run import running
-from .._subspace.mixture import checked_options, named, warn_of_limits, with_weights
+from .._subspace.mixture import checked_options, named, warn_of_limits, warn_of_shares, with_weights
 from .._types import Floats, Ints, Progress, RandomState
 from ._catalogue import Catalogue
 from ._reader import Block, DaskFrame, Keywords, Reader
@@ -117,6 +117,8 @@ def subspace_clustering(
         found = model.describe(objects, run)
         catalogue.finish()
     warn_of_limits(model, n_clusters, len(found))
+    if not found:
+        warn_of_shares(sample.probability, n / len(sample))
     clusters = []
     for own, count, size in zip(found, members.tolist(), sizes.tolist(), strict=True):
         own |= {"size": size, "size_error": own["size_error"] * (n / len(sample)) ** 0.5}

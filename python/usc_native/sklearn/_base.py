@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from .._data import DataLike, UncertainData, as_data
 from .._data.labelled import is_annotated
-from .._data.values import ufloats_in
+from .._data.values import is_uncertain
 from .._types import Ints
 
 
@@ -26,7 +26,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if not reset:
             check_is_fitted(self)
         # scikit-learn would drop masks, units and labels, and read the numbers beneath them.
-        if is_annotated(X) or ufloats_in(X) is not None:
+        if is_annotated(X) or is_uncertain(X):
             X = as_data(X, new_rows=not reset)
         if reset:
             self._after_scaler = isinstance(X, UncertainData) and X._schema.in_pipeline
