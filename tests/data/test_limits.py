@@ -249,3 +249,12 @@ def test_text_limits_are_refused_with_their_cause():
         usc.UncertainData.from_long_frame({"id": [1, 1], "v": ["2", "<1"]}, "v", "id")
     with pytest.raises(TypeError, match=r"column 1 of mean .* at row 1\. Write a limit as"):
         from_gaussian([["<1", "2"], ["3", "<0,5"]], 0.1)
+
+
+@pytest.mark.parametrize("low", [-np.inf, 2])
+def test_a_group_near_zero_does_not_throw_lower_limits_far_out(low):
+    groups = np.arange(300) % 3
+    values = np.random.default_rng(0).normal(np.array([1, 6, 14])[groups], 0.3)
+    data = censored(values, low, 14)
+    assert 14 < data.mean.max() < 20
+    assert data.mean.min() > 0

@@ -252,7 +252,16 @@ void fit_quantiles(CensoredColumn column, bool logarithms, double* quantiles) {
             ? log_ratio > 0
             : log_ratio > decisive_log_ratio && estimate.misfit() < largest_misfit;
     if (is_normal) return estimate.write(quantiles);
-    SelfConsistent(column, log_normal).write(quantiles);
+    const SelfConsistent positive_estimate(column, log_normal);
+    positive_estimate.write(quantiles);
+    if (column.lower_limits.empty() || positive_estimate.misfit() < largest_misfit) return;
+
+    // A log-normal that does not fit, as when one group lies near zero, still keeps values
+    // positive. But its long tail would put them many times beyond a lower limit.
+    Values tail(quantile_count);
+    estimate.write(tail.data());
+    for (size_t k = 0; k < quantile_count; ++k)
+        quantiles[k] = std::min(quantiles[k], std::max(column.lower_limits.back(), tail[k]));
 }
 
 }  // namespace usc
