@@ -104,3 +104,8 @@ def test_new_rows_may_lack_the_period_but_not_have_another():
         result.predict(sky().with_period({"ra": 24}))
     with pytest.raises(ValueError, match="'hour' has the period 24, but was fitted with none"):
         result.predict(sky().with_period({"hour": 24}))
+
+
+def test_a_period_may_not_overflow():
+    with pytest.raises(ValueError, match="period of column 0 would be beyond the range"):
+        sky().with_period({"ra": 1e12}).rescale(1e300)

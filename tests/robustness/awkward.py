@@ -4,6 +4,8 @@ Hypothesis picks the traits and a seed, and NumPy fills in the values, which is 
 drawing each cell.
 """
 
+import re
+
 import numpy as np
 from hypothesis import strategies as st
 
@@ -23,7 +25,7 @@ COLUMNS = {
 UNITS = [1.0, 1.0, 1.0, 1e-300, 1e-160, 1e-30, 1e30, 1e160, 1e298]
 KINDS = [
     *("points", "samples", "ragged", "weighted", "gaussian", "covariance"),
-    *("intervals", "replicates", "frame", "long_frame"),
+    *("intervals", "replicates", "frame", "long_frame", "limits", "counts"),
 ]
 
 seeds = st.integers(0, 2**32 - 1)
@@ -63,6 +65,19 @@ def recipes(draw):
         return "from_points", {"points": values, "probability": probability}
     if kind == "gaussian":
         return "from_gaussian", {"mean": values, "std": errors, "probability": probability}
+    if kind == "limits":
+        shares = draw(st.sampled_from([(0.3, 0), (0.3, 0.3), (0, 0.9), (1, 0)]))
+        chance = rng.random((n, d))
+        upper, lower = chance < shares[0], chance > 1 - shares[1]
+        limits = {"upper_limits": upper & ~np.isnan(values)}
+        limits["lower_limits"] = lower & ~np.isnan(values)
+        arguments = {"mean": values, "std": errors, "probability": probability}
+        return "from_gaussian", arguments | limits
+    if kind == "counts":
+        exposure = 10.0 ** rng.uniform(*draw(st.sampled_from([(0, 0), (1, 6), (-10, 10)])), (n, 1))
+        rates = draw(st.sampled_from([1, 0, 1e-4, 100])) * rng.choice([1, 5], (n, d))
+        counts = np.where(np.isnan(values), np.nan, rng.poisson(rates * exposure))
+        return "from_counts", {"counts": counts, "exposure": exposure, "probability": probability}
     if kind == "covariance":
         # Variances must be representable, which those of the extreme units are not.
         std = np.where(errors < 1e-150, 0, np.minimum(errors, 1e150))
@@ -98,6 +113,29 @@ def recipes(draw):
 def build(recipe):
     constructor, arguments = recipe
     return getattr(UncertainData, constructor)(**arguments)
+
+
+@st.composite
+def any_data(draw):
+    """Data of any recipe, at times with a column that wraps."""
+    data = build(draw(recipes()))
+    period = draw(st.sampled_from([None, None, None, None, 24, 1e-3, 1e12]))
+    if period is None:
+        return data
+    try:
+        return data.with_period({0: period})
+    except ValueError as error:
+        if not re.search("a (limit|count) has no meaning|pass periods=", str(error)):
+            raise
+        return data
+
+
+@st.composite
+def sample_weights(draw, n):
+    choices = draw(st.sampled_from([None, None, None, [0, 1, 3], [1e-9], [1, 1e4, 1e15]]))
+    if choices is None:
+        return None
+    return np.r_[choices[-1], np.random.default_rng(draw(seeds)).choice(choices, n - 1)]
 
 
 @st.composite

@@ -19,12 +19,14 @@ from sklearn.base import clone
 import usc_native as usc
 from robustness.awkward import (
     LAYOUTS,
+    any_data,
     build,
     distance_data,
     globe_data,
     lengths,
     map_arrays,
     recipes,
+    sample_weights,
     seeds,
     tables,
 )
@@ -35,7 +37,8 @@ from usc_native import sklearn as estimators
 # Warnings to the caller are in order here. NumPy's, from inside the package, remain errors.
 pytestmark = pytest.mark.filterwarnings("ignore:::.*(robustness|sklearn)")
 
-datasets = recipes().map(build)
+datasets = any_data()
+weighted_datasets = datasets.flatmap(lambda x: st.tuples(st.just(x), sample_weights(len(x))))
 spaces = st.one_of(
     st.tuples(datasets, st.sampled_from(["euclidean", "manhattan", "chebyshev"])),
     st.tuples(datasets, st.just("euclidean")),
@@ -178,14 +181,15 @@ def test_algorithms_take_any_array_and_leave_it_alone(table, algorithm, layout):
 
 @given(datasets, st.sampled_from(["standardize", "log", "log10", "rescale"]), lengths)
 def test_transforms(data, name, factor):
-    with refusals("has no logarithm", "beyond the range"):
+    with refusals("has no logarithm", "beyond the range", "wraps", "would lose their rate"):
         changed = data.rescale(-factor, 1) if name == "rescale" else getattr(data, name)()
         assert_array_equal(np.isfinite(changed.mean), np.isfinite(data.mean))
         assert_array_equal(np.isfinite(changed.std), np.isfinite(data.std))
 
 
-@given(datasets, st.none() | counts, st.none() | counts, runs)
-def test_subspace_clustering(data, n_clusters, min_size, run):
+@given(weighted_datasets, st.none() | counts, st.none() | counts, runs)
+def test_subspace_clustering(weighted, n_clusters, min_size, run):
+    data, run["sample_weight"] = weighted
     n_clusters = n_clusters and min(n_clusters, len(data))
     result = usc.subspace_clustering(data, n_clusters=n_clusters, min_size=min_size, **run)
     check_subspaces(result, data)
@@ -205,13 +209,14 @@ def test_subspace_clustering_of_wide_tables(table, columns, run):
 
 
 @given(
-    datasets,
+    weighted_datasets,
     st.sampled_from([None, 1, 2, 5]),
     st.sampled_from(["auto", "full", "tied", "diagonal"]),
     st.sampled_from(["auto", 0, 0.5, 1]),
     runs,
 )
-def test_gaussian_mixture(data, k, covariance, shrinkage, run):
+def test_gaussian_mixture(weighted, k, covariance, shrinkage, run):
+    data, run["sample_weight"] = weighted
     with refusals(NO_MIXTURE):
         result = usc.gaussian_mixture(
             data, k, covariance=covariance, shrinkage=shrinkage, n_init=2, **run
@@ -248,8 +253,9 @@ def test_proclus(data, k, share, run):
     check_subspaces(result, data)
 
 
-@given(datasets, lengths, counts, shares, runs)
-def test_fdbscan(data, eps, min_samples, threshold, run):
+@given(weighted_datasets, lengths, counts, shares, runs)
+def test_fdbscan(weighted, eps, min_samples, threshold, run):
+    data, run["sample_weight"] = weighted
     result = usc.fdbscan(data, eps, min_samples=min_samples, threshold=threshold, **run)
     check_result(result, data, result.n_clusters)
     assert (result.labels[result.core] >= 0).all()

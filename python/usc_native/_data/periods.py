@@ -23,8 +23,12 @@ class Periods(NamedTuple):
 
     def rescaled(self, origin: Floats | float, factor: Floats, offset: Floats | float) -> Periods:
         """Those of (x - origin) * factor + offset."""
-        lengths = np.array(self.lengths) * factor
-        starts = (np.array(self.starts) - origin) * factor + offset + np.minimum(lengths, 0)
+        with np.errstate(over="ignore", invalid="ignore"):
+            lengths = np.array(self.lengths) * factor
+            starts = (np.array(self.starts) - origin) * factor + offset + np.minimum(lengths, 0)
+        for j in self.columns:
+            if not np.isfinite([lengths[j], starts[j]]).all():
+                raise ValueError(f"the period of column {j} would be beyond the range of floats")
         return Periods(tuple(np.abs(lengths).tolist()), tuple(starts.tolist()))
 
     def within(self, values: Floats, columns: Ints | slice = slice(None)) -> Floats:
