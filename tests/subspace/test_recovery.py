@@ -266,3 +266,11 @@ def test_unequal_groups_that_differ_in_few_of_many_columns(shape, steps):
     assert len(result.clusters) == 2
     assert np.mean((result.labels == result.labels[0]) == classes) > 0.98
     assert all(5 in cluster.dimensions for cluster in result.clusters)
+
+
+def test_rows_of_sentinels_make_no_column_redundant():
+    rng = np.random.default_rng(0)
+    values = rng.normal(0, 10, (1500, 3))
+    values[:150], values[-2:] = rng.normal([5, -3, 0], 0.2, (150, 3)), [[9999], [-9999]]
+    (cluster,) = usc.subspace_clustering(values, random_state=0).clusters
+    assert cluster.spread == pytest.approx([0.2] * 3, rel=0.2)

@@ -126,17 +126,6 @@ Model model_of(const Objects& objects, const Search& search, const Groups& group
     std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) {
         return model.clusters[a].evidence > model.clusters[b].evidence;
     });
-    // Among factors, the objects that are in no cluster lie together at the center. They stand out
-    // in no column.
-    const auto gain = [&](size_t c) {
-        return profiles[overlaps.groups[c]].gain_in(profiles[overlaps.groups[c]].columns);
-    };
-    if (overlapping && model.space.factors.narrows() && order.size() > 2) {
-        const double usual = gain(order[order.size() / 2]);
-        order.erase(std::remove_if(order.begin(), order.end(),
-                                   [&](size_t c) { return gain(c) < usual / 10; }),
-                    order.end());
-    }
     model.keep_clusters(order);
     return model;
 }

@@ -39,8 +39,6 @@ constexpr double bend_share = 0.05;
 constexpr double least_overlap = 0.01;
 /// They lie side by side if they share this much.
 constexpr double close_overlap = 0.04;
-/// A group that shares more than this with the others is no cluster of its own.
-constexpr double most_overlap = 0.35;
 /// A field with more objects in its clusters than in itself shares less than this with them.
 constexpr double most_field_overlap = 0.15;
 /// A valley is lower than this share of the peaks beside it.

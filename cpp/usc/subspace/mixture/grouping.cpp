@@ -28,9 +28,8 @@ class Grouping {
 
     Groups run() {
         unite_continuous();
-        unite_doubtful();
         for (size_t c = 0; c < singles_.size(); ++c) {
-            if (surrounds_the_rest(c) || is_peak_in_the_rest(c)) detach(c);
+            if (is_peak_in_the_rest(c)) detach(c);
         }
         return sort_out(common());
     }
@@ -107,36 +106,6 @@ class Grouping {
         }
     }
 
-    void unite_doubtful() {
-        for (;;) {
-            run_.checkpoint();
-            const Matrix shared = common();
-            size_t worst = 0;
-            for (size_t g = 1; g < groups_.size(); ++g)
-                worst = doubt(shared, g) > doubt(shared, worst) ? g : worst;
-            if (!(doubt(shared, worst) >= most_overlap)) return;
-            unite(static_cast<size_t>(std::max_element(shared.row(worst), shared.row(worst + 1)) -
-                                      shared.row(worst)),
-                  worst);
-        }
-    }
-
-    // Sparse noise has no valley towards any cluster, so it may have joined one.
-    bool surrounds_the_rest(size_t c) const {
-        const Group &own = singles_[c], &whole = groups_[group_of_[c]];
-        const double above_the_others =
-            (own.breadth() - whole.breadth()) * whole.count() / (whole.count() - own.count());
-        if (whole.components.size() == 1 || above_the_others < 3 * std::log(sharp_ratio))
-            return false;
-        double inside = 0;
-        for (size_t other = 0; other < singles_.size(); ++other) {
-            if (group_of_[other] != group_of_[c] &&
-                lies_within(singles_[other].moments, own.moments))
-                inside += singles_[other].count();
-        }
-        return 2 * inside > total_;
-    }
-
     bool is_peak_in_the_rest(size_t c) const {
         std::optional<Group> rest;
         for (const size_t other : groups_[group_of_[c]].components) {
@@ -172,20 +141,14 @@ class Grouping {
     // Whether most of the other groups are compact in this one.
     bool is_field(size_t g, const Rows& all, const Matrix& shared) const {
         const Group& own = groups_[g];
-        double compact = 0, others = 0, beside = 0;
-        bool decisive = false;
+        double compact = 0, others = 0;
         for (const size_t h : all) {
             const Group& other = groups_[h];
             if (h == g || other.count() < fewest_members) continue;
             const bool inside = own.breadth() > other.breadth() && is_compact_in(other, own) &&
                                 (other.count() < light_share * own.count() || is_within(h, g));
-            const bool close = shared(g, h) > close_overlap * std::min(own.count(), other.count());
-            (inside ? compact : close ? beside : others) += other.count();
-            decisive |= inside && other.count() < light_share * own.count() &&
-                        sharpness(other, own) > decisive_sharpness;
+            (inside ? compact : others) += other.count();
         }
-        // Against a small and very sharp cluster, a shallow valley does not divide the field.
-        if (!decisive) others += beside;
         // The tail of a population is no field around it, and shares many objects with it.
         const bool distinct = own.count() > compact || (own.count() > slight_share * compact &&
                                                         doubt(shared, g) < most_field_overlap);

@@ -14,7 +14,7 @@ constexpr size_t few_components = 5;
 }  // namespace
 
 Move best_split(const Sample& sample, const Space& space, const Scored& now, const Pool& pool,
-                const Shares& shares, size_t c, size_t most_parts, Run& run) {
+                const Shares& shares, size_t c, bool in_many_parts, Run& run) {
     const Shares::Members& members = shares.members[c];
     Rows places;
     Vector weights;
@@ -35,7 +35,8 @@ Move best_split(const Sample& sample, const Space& space, const Scored& now, con
     Component parent = now.mixture[c];
     parent.weight = unit;
     fitting.most_steps = 3;
-    const double before = fit(table, {parent}, space, fitting, run).score;
+    const Scored whole = fit(table, {parent}, space, fitting, run);
+    const double before = whole.score;
     fitting.most_steps = 20;
     fitting.fewest = 0.5;
     bool likelier = now.mixture[c].weight * static_cast<double>(now.size()) > 2;
@@ -56,8 +57,14 @@ Move best_split(const Sample& sample, const Space& space, const Scored& now, con
             attempt(partitions.k_means(2, Partitions::sphered, run));
     }
     // Where only the entropy refuses two, there may be a row of groups, which no one cut parts.
-    for (size_t k = 3; k <= most_parts && likelier && move.gain < 0; k += k / 2)
+    const auto is_in_doubt = [&] { return in_many_parts && likelier && move.gain < 0; };
+    for (size_t k = 3; k <= 6 && is_in_doubt(); k += k / 2)
         attempt(partitions.k_means(k, Partitions::unscaled, run));
+    if (is_in_doubt() && whole.size() == 1) {
+        const Component observed = as_observed(whole.mixture[0], whole.sums.components[0]);
+        if (const size_t k = partitions.finer_than(observed, run))
+            attempt(partitions.k_means(k, Partitions::unscaled, run));
+    }
     for (Component& part : move.added) part.weight *= now.mixture[c].weight / unit;
     return move;
 }

@@ -12,10 +12,10 @@ struct Move {
     double gain = -HUGE_VAL;
 };
 
-/// The best two components, or up to `most_parts`, for the objects of one, judged on those objects
-/// alone.
+/// The best two components, or more if `in_many_parts`, for the objects of one, judged on those
+/// objects alone.
 Move best_split(const Sample& sample, const Space& space, const Scored& now, const Pool& pool,
-                const Shares& shares, size_t c, size_t most_parts, Run& run);
+                const Shares& shares, size_t c, bool in_many_parts, Run& run);
 
 /// Merges of components that share objects, or of any two if `all_pairs`, and deaths. Best first.
 std::vector<Move> merges_and_deaths(const Scored& now, const Shares& shares, bool all_pairs);

@@ -164,26 +164,18 @@ Mixture Partitions::best_cut() const {
     return components(labels, 2);
 }
 
-size_t Partitions::finer_than(const Scored& fit, Run& run) {
-    // Twice the log-likelihood for each object, less a constant, as if all components were
-    // Gaussian.
-    double highest = 2 * fit.sums.entropy / whole_.weight;
-    for (size_t c = 0; c < fit.size(); ++c) {
-        const Component observed = as_observed(fit.mixture[c], fit.sums.components[c]);
-        highest += observed.weight * (2 * std::log(observed.weight) -
-                                      Cholesky(observed.covariance).log_determinant());
-    }
-    const Matrix& points = points_[standardized];
+size_t Partitions::finer_than(const Component& one, Run& run) {
+    // Twice the log-likelihood for each object, less a constant.
+    double highest = -Cholesky(one.covariance).log_determinant();
+    const Matrix& points = points_in(unscaled);
     const auto d = static_cast<double>(points.columns);
-    const double log_scale = Cholesky(as_diagonal(whole_.covariance)).log_determinant();
     size_t best = 0;
-    for (size_t k = std::min(points.rows / rows_per_center, most_components / 2);
-         k >= 2 * std::max<size_t>(fit.size(), 8); k /= 2) {
+    for (size_t k = 9; k <= std::min(points.rows / rows_per_center, most_components / 4);
+         k += k / 2) {
         const MeansFit means = k_means_on_some(points, k, run);
         const auto count = static_cast<double>(k);
         // The last term is what k-means gains from fitting its own rows.
-        const double value = -d * std::log(means.cost / d + 1e-300) - log_scale -
-                             2 * std::log(count) -
+        const double value = -d * std::log(means.cost / d + 1e-300) - 2 * std::log(count) -
                              2 * (d + 2) * count / static_cast<double>(means.labels.size());
         if (value > highest) highest = value, best = k;
     }

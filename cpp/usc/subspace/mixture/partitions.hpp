@@ -20,9 +20,9 @@ class Partitions {
     Mixture k_means(size_t k, Metric metric, Run& run);
     /// Those of the best cut through one column.
     Mixture best_cut() const;
-    /// A much larger k at which k-means's groups, as round Gaussians, are likelier than a fit; or
-    /// 0. No single move leads to many groups that lie evenly, as on a grid.
-    size_t finer_than(const Scored& fit, Run& run);
+    /// A much larger k at which k-means's groups, as round Gaussians, are likelier than this one;
+    /// or 0. No single move leads to many groups that lie evenly, as on a grid.
+    size_t finer_than(const Component& one, Run& run);
 
   private:
     const Matrix& points_in(Metric metric);

@@ -95,7 +95,7 @@ std::vector<Move> Search::splits(const Shares& shares, bool all) {
     parallel_for(run_, moves.size(), [&](size_t c, size_t) {
         if (all || (shares.members[c].count >= 2 * fewest_members &&
                     !is_among(best_.mixture[c], unsplit_)))
-            moves[c] = best_split(sample(), space_, best_, pool, shares, c, all ? 2 : 6, run_);
+            moves[c] = best_split(sample(), space_, best_, pool, shares, c, !all, run_);
     });
     for (size_t c = 0; c < moves.size(); ++c) {
         if (!moves[c].removed.empty() && !(moves[c].gain > 0)) unsplit_.push_back(best_.mixture[c]);
@@ -258,21 +258,17 @@ Component Search::whole(bool diagonal) const {
 }
 
 void Search::find() {
-    Component all = whole(diagonal_);
     if (!diagonal_ && !space_.factors.narrows()) {
-        for (const size_t j : redundant_columns(sample(), all))
+        for (const size_t j : redundant_columns(sample()))
             space_.columns[j].ridge = redundant_ridge;
     }
-    best_ = fit(view_->table, {std::move(all)}, space_, fitting_, run_);
+    best_ = fit(view_->table, {whole(diagonal_)}, space_, fitting_, run_);
     change_warps();
     sweep();
     change_dependence();
     change_warps();
     improve();
-    Partitions partitions(sample(), all_rows(sample().size()), sample().weights, diagonal_);
-    const size_t k = partitions.finer_than(best_, run_);
-    bool changed = k > 0 && attempt(partitions.k_means(k, Partitions::standardized, run_));
-    changed |= diagonal_ && change_dependence();
+    const bool changed = diagonal_ && change_dependence();
     if (change_warps() || split_with_warps() || changed) improve();
 }
 
