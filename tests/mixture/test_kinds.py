@@ -124,6 +124,24 @@ def test_components_wrap_around_a_circle_that_they_fill():
     assert_allclose(result.spreads[:, 0], 45, atol=5)
     images = data.mean[:, None, None] + np.outer([-360, 0, 360], [1, 0])[:, None]
     densities = stats.norm.pdf(images, result.means, result.spreads).prod(axis=-1).sum(axis=1)
-    assert_allclose(result.score_samples(data), np.log(densities @ result.weights), atol=1e-4)
+    assert_allclose(result.score_samples(data), np.log(densities @ result.weights), atol=1e-6)
     draws = result.sample(1000, 0)[:, 0]
     assert ((draws >= 0) & (draws < 360)).all()
+
+
+def test_uniform_angles_are_one_component():
+    angles = UncertainData.from_points(np.random.default_rng(0).uniform(0, 360, (1000, 1)))
+    assert len(usc.gaussian_mixture(angles.with_period(360), random_state=0).weights) == 1
+
+
+def test_a_component_wholly_under_a_limit_stays_near_it():
+    centers = np.array([[1, 9], [6, 3], [14, 6]])
+    data = censored(np.random.default_rng(0).normal(centers[np.arange(300) % 3], 0.3), [2, 0], 0.1)
+    assert -1 < usc.gaussian_mixture(data, random_state=0).means[:, 0].min() < 1.5
+
+
+def test_populations_as_weights_are_no_evidence_for_components():
+    rng = np.random.default_rng(6)
+    values, people = rng.normal(8 * np.eye(3)[np.arange(300) % 3]), 10 ** rng.uniform(2, 6, 300)
+    result = usc.gaussian_mixture(values, sample_weight=people, random_state=0)
+    assert_allclose(np.sort(result.sizes), np.sort(people.reshape(-1, 3).sum(axis=0)))

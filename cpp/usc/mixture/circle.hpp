@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "usc/data/circles.hpp"
 #include "usc/data/objects.hpp"
 #include "usc/mixture/table.hpp"
 
@@ -27,7 +28,7 @@ Circle open_circle(const Objects& objects, const Rows& rows, size_t column);
 
 /// The value that is equal to this one on a circle and nearest to `place`.
 inline double nearest_image(double value, double place, double period) {
-    return period > 0 ? place + std::remainder(value - place, period) : value;
+    return period > 0 ? place + shorter_way(value - place, period) : value;
 }
 
 /// The mean direction of weighted values on a circle.

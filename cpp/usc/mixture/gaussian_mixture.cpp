@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "usc/mixture/copies.hpp"
+#include "usc/mixture/weighting.hpp"
 
 namespace usc::mixture {
 namespace {
@@ -46,6 +47,36 @@ Component in_standard_units(Component component, const std::vector<Scale>& scale
                 component.covariance(i, j) / scales[i].unit / scales[j].unit;
     }
     return component;
+}
+
+// The likelihood is the same wherever a component lies, once it is wholly beyond its objects'
+// limits. Of those places, this takes the nearest to the column's own estimate for them.
+void settle_beyond_limits(GaussianMixture& model, const Objects& objects, const Rows& rows,
+                          const Vector& weights, Run& run) {
+    constexpr double clearance = 4;
+    const StandardSource source(objects, model.scales);
+    const Matrix shares = memberships(Subset(source, rows), rows.size(), model.mixture, run);
+    for (size_t c = 0; c < model.mixture.size(); ++c) {
+        Component& own = model.mixture[c];
+        for (size_t j = 0; j < own.mean.size(); ++j) {
+            const Scale& scale = model.scales[j];
+            double all = 0, sides = 0, estimate = 0, clear = 0;
+            for (size_t i = 0; i < rows.size(); ++i) {
+                if (shares(i, c) < 0.01 || std::isnan(objects.mean(rows[i], j))) continue;
+                const double weight = weights[i] * shares(i, c), side = objects.limit(rows[i], j);
+                const double error = scale.standard_error(objects.measurement_error(rows[i], j));
+                all += weight, sides += weight * side;
+                estimate += weight * scale.standard(objects.mean(rows[i], j));
+                clear += weight * (scale.standard(objects.densities.location(rows[i], j)) +
+                                   side * clearance *
+                                       std::sqrt(diagonal(own.covariance, j) + error * error));
+            }
+            if (all == 0 || std::abs(sides) < all) continue;
+            const double side = sides / all,
+                         nearest = std::max(side * estimate, side * clear) / all;
+            own.mean[j] = side * std::min(side * own.mean[j], nearest);
+        }
+    }
 }
 
 std::vector<Family> families_for(const GaussianOptions& options, double objects, size_t d) {
@@ -92,7 +123,11 @@ Sums expectation(const GaussianMixture& model, const Objects& objects, Run& run)
 
 Start find_start(const Objects& objects, const Rows& some, const Vector& their_weights,
                  double total, const GaussianOptions& options, Run& run) {
-    const auto [rows, weights] = distinct_objects(objects, some, their_weights);
+    // Copies of a row are no evidence for a component of its own.
+    const WeightedRows evidence = options.components || !options.init.empty()
+                                      ? WeightedRows{some, their_weights, {}}
+                                      : weigh(objects, some, 1 << 16);
+    const auto [rows, weights] = distinct_objects(objects, evidence.rows, evidence.weights);
     if (rows.empty())
         throw std::invalid_argument("too few objects have both a weight and a measured value");
     const size_t d = objects.dimensions();
@@ -113,6 +148,7 @@ Start find_start(const Objects& objects, const Rows& some, const Vector& their_w
         model.mixture = std::move(found.mixture);
         model.family = found.family;
         start.bic = std::move(found.bic);
+        if (objects.densities.limits) settle_beyond_limits(model, objects, rows, weights, run);
     } else {
         for (const Component& given : options.init)
             model.mixture.push_back(in_standard_units(given, model.scales));

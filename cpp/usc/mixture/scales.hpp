@@ -27,6 +27,10 @@ struct Scale {
     }
     double original(double z) const { return center + z * unit; }
     double period() const { return circle.period / unit; }
+    /// The step to a standard value's nearer image.
+    double step_across_cut(double z) const {
+        return original(z) < circle.cut + circle.period / 2 ? period() : -period();
+    }
     /// The link from standard units to the rate, given that from the user's.
     Counts::Link link(const Counts::Link& given) const {
         return {given.slope * unit, given.offset + given.slope * center, given.logarithmic};

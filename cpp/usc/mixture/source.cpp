@@ -70,14 +70,15 @@ void apply_shapes(Pdf& pdf, std::vector<Shape>& shapes, size_t limit) {
     }
 }
 
-void add_images(Pdf& pdf, size_t column, double cut, double period) {
-    constexpr size_t most_images = 16;
-    if (pdf.images == most_images || std::isnan(pdf.values[column])) return;
+void add_images(Pdf& pdf, size_t column, double step, bool both_ways) {
+    constexpr size_t most_images = 36;
+    const size_t count = both_ways && pdf.images < 9 ? 3 : 2;
+    if (pdf.images * count > most_images || std::isnan(pdf.values[column])) return;
     const size_t before = pdf.size(), d = pdf.values.size() / before;
-    const double step = pdf.values[column] < cut + period / 2 ? period : -period;
-    for (Vector* rows : {&pdf.values, &pdf.variances, &pdf.log_weights}) repeat(*rows, 2);
-    for (size_t row = before; row < 2 * before; ++row) pdf.values[row * d + column] += step;
-    pdf.images *= 2;
+    for (Vector* rows : {&pdf.values, &pdf.variances, &pdf.log_weights}) repeat(*rows, count);
+    for (size_t row = before; row < count * before; ++row)
+        pdf.values[row * d + column] += row < 2 * before ? step : -step;
+    pdf.images *= count;
 }
 
 }  // namespace usc::mixture

@@ -69,8 +69,8 @@ struct Shape {
 /// errors are correlated with others stay Gaussian, so the mean and covariance never change.
 void apply_shapes(Pdf& pdf, std::vector<Shape>& shapes, size_t limit);
 
-/// Adds each Gaussian's nearer image in a column whose circle is open from `cut` to `cut + period`.
-/// Only the first few columns get any, since each doubles the cost.
-void add_images(Pdf& pdf, size_t column, double cut, double period);
+/// Adds each Gaussian's image one `step` away in a column, and if asked that on the other side.
+/// Only the first four or five columns get any, since each multiplies the cost.
+void add_images(Pdf& pdf, size_t column, double step, bool both_ways);
 
 }  // namespace usc::mixture

@@ -62,10 +62,6 @@ void observe_count(const Objects& objects, size_t object, size_t column, const C
     pdf.values[column] = site.value, pdf.variances[column] = site.variance;
 }
 
-void add_images(Pdf& pdf, size_t column, const Scale& scale) {
-    add_images(pdf, column, (scale.circle.cut - scale.center) / scale.unit, scale.period());
-}
-
 StandardSource::StandardSource(const Objects& objects, std::vector<Scale> scales)
     : objects_(objects), scales_(std::move(scales)), gaussian_(objects.gaussian()) {
     for (size_t j = 0; j < scales_.size(); ++j) {
@@ -81,7 +77,8 @@ StandardSource::StandardSource(const Objects& objects, std::vector<Scale> scales
 void StandardSource::read(size_t object, Pdf& pdf) const {
     pdf.observations.clear(), pdf.images = 1;
     read_on_line(object, pdf);
-    for (const size_t j : filled_circles_) add_images(pdf, j, scales_[j]);
+    for (const size_t j : filled_circles_)
+        add_images(pdf, j, scales_[j].step_across_cut(pdf.values[j]), true);
 }
 
 void StandardSource::read_on_line(size_t object, Pdf& pdf) const {

@@ -32,8 +32,6 @@ class StandardSource : public Source {
 void observe_count(const Objects& objects, size_t object, size_t column, const Counts::Link& link,
                    Pdf& pdf);
 
-void add_images(Pdf& pdf, size_t column, const Scale& scale);
-
 /// The most Gaussians that stand for a continuous pdf.
 constexpr size_t most_pieces = 16;
 

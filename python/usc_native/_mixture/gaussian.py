@@ -19,7 +19,7 @@ from .._tables import object_table, table
 from .._text import Overview, counted, rounded
 from .._types import Floats, Ints, Progress, RandomState
 from .density import DensityMethods
-from .options import FAMILIES, Options, checked_weights, label_sizes, object_weights
+from .options import FAMILIES, Options, checked_weights, label_sizes, object_weights, weighted
 
 _SHOWN_COMPONENTS, _SHOWN_COLUMNS = 12, 3
 MAX_ITER, TOL = 1000, 1e-6
@@ -260,7 +260,7 @@ def gaussian_mixture(
         rows = usable[_core.partitioned.random_rows(len(usable), size, run.seed)]
         settings = options.for_core(data, rows, weights[rows], total)
         fit, bics, labels, degrees = _core.mixture.fit(
-            data._objects, rows, weights, settings, options.max_iter, options.tol, run
+            weighted(data, copies), rows, weights, settings, options.max_iter, options.tol, run
         )
     fields = fitted_fields(fit, bics, options, total, data._schema)
     sizes = label_sizes(labels, copies, len(fields["weights"]))

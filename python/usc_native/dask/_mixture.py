@@ -96,7 +96,10 @@ def gaussian_mixture(
         total = catalogue.total(_weight)
         rows, weights = np.arange(len(sample)), object_weights(sample, catalogue.sample_weights)
         settings = options.for_core(sample, rows, weights, total)
-        start, bics = _core.mixture.start(sample._objects, rows, weights, total, settings, run)
+        usable = np.flatnonzero(weights)
+        rows, weights = rows[usable], weights[usable]
+        objects = weighted(sample, catalogue.sample_weights)
+        start, bics = _core.mixture.start(objects, rows, weights, total, settings, run)
         fit = start.refined_by(
             lambda model: catalogue.total(partial(_sums, model)), options.max_iter, options.tol
         )

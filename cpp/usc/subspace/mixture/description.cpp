@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "usc/mixture/em.hpp"
-#include "usc/subspace/mixture/weighting.hpp"
+#include "usc/mixture/weighting.hpp"
 
 namespace usc::subspace {
 namespace {

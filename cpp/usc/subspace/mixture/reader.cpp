@@ -102,7 +102,8 @@ void Reader::read(size_t object, size_t key, Pdf& pdf) const {
     pdf.log_weights[0] += jacobian == 1 ? log_jacobian : log_jacobian + std::log(jacobian);
     if (space_.factors.narrows()) return space_.factors.narrow(pdf);
     if (pdf.errors != Errors::shared) shape(object, pdf);
-    for (const size_t j : filled_circles_) add_images(pdf, j, space_.columns[j].scale);
+    for (const size_t j : filled_circles_)
+        add_images(pdf, j, space_.columns[j].scale.step_across_cut(pdf.values[j]), false);
 }
 
 void Reader::observe(size_t object, size_t j, Random& random, Pdf& pdf) const {

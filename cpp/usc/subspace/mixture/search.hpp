@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "usc/mixture/weighting.hpp"
 #include "usc/subspace/mixture/grouping.hpp"
 #include "usc/subspace/mixture/moves.hpp"
-#include "usc/subspace/mixture/weighting.hpp"
 
 namespace usc::subspace {
 

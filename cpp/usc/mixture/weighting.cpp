@@ -1,4 +1,4 @@
-#include "usc/subspace/mixture/weighting.hpp"
+#include "usc/mixture/weighting.hpp"
 
 #include <numeric>
 #include <string_view>
@@ -7,7 +7,7 @@
 #include "usc/mixture/copies.hpp"
 #include "usc/support/sort.hpp"
 
-namespace usc::subspace {
+namespace usc::mixture {
 namespace {
 
 // No row counts for more than so many average ones, which leaves it short of a cluster's members.
@@ -119,6 +119,9 @@ WeightedRows without_presence(const Objects& objects, const Rows& rows, size_t m
     const double by_chance = objects.counted() ? 1 : pairs_by_chance(objects, distinct.rows);
     const bool coarse = by_chance >= 1 || count < fewest_to_tell;
     if (!objects.copies && coarse) return given;
+    if (count < fewest_to_tell &&
+        sum_of(distinct.weights) <= heaviest_row * static_cast<double>(count))
+        return written_out(distinct, most_rows);
     // Rows that should often agree, and never do, are the cells of a table of counts.
     if (objects.copies && repeats == 0 && !objects.counted() &&
         by_chance >= std::clamp(static_cast<double>(count) / 8, 1.0, 5.0))
@@ -137,4 +140,4 @@ WeightedRows weigh(const Objects& objects, Rows rows, size_t most_rows) {
     return all;
 }
 
-}  // namespace usc::subspace
+}  // namespace usc::mixture

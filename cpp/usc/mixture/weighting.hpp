@@ -7,9 +7,9 @@
 #include <cmath>
 
 #include "usc/data/objects.hpp"
-#include "usc/subspace/mixture/constants.hpp"
+#include "usc/mixture/table.hpp"
 
-namespace usc::subspace {
+namespace usc::mixture {
 
 struct Weighting {
     /// The copies that count as one object, and the most that a row counts with.
@@ -33,4 +33,4 @@ struct WeightedRows {
 /// `most_rows` of those.
 WeightedRows weigh(const Objects& objects, Rows rows, size_t most_rows);
 
-}  // namespace usc::subspace
+}  // namespace usc::mixture
