@@ -17,6 +17,8 @@ namespace {
 
 // A sweep over k ends after so many that are no better.
 constexpr size_t patience = 2;
+// Beyond this k, one start and one failure must do: splits find what they miss.
+constexpr size_t few_groups = 6;
 // So many moves of a kind are tried singly, though they were not expected to pay.
 constexpr size_t doubtful_moves = 2;
 
@@ -72,7 +74,8 @@ void Search::sweep() {
     Partitions partitions(sample(), all_rows(sample().size()), sample().weights, diagonal_);
     const auto try_k = [&](size_t k) {
         bool better = attempt(partitions.k_means(k, Partitions::standardized, run_));
-        if (diagonal_ || sample().columns() == 1 || (better && k > 4 && !wanted_)) return better;
+        if (diagonal_ || sample().columns() == 1 || (!wanted_ && k > (better ? 4 : few_groups)))
+            return better;
         better |= attempt(partitions.k_means(k, Partitions::half_sphered, run_));
         return (!better && k <= 4 && attempt(partitions.k_means(k, Partitions::sphered, run_))) ||
                better;
@@ -86,7 +89,7 @@ void Search::sweep() {
     size_t k = 2;
     // Splits and merges find the numbers in between, and beyond.
     for (size_t failures = 0; failures < patience && k <= std::min<size_t>(most, 24); k += k / 2)
-        failures = try_k(k) ? 0 : failures + 1;
+        failures = try_k(k) ? 0 : k > few_groups ? patience : failures + 1;
 }
 
 std::vector<Move> Search::splits(const Shares& shares, bool all) {
