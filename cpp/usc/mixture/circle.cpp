@@ -25,7 +25,10 @@ Circle open_circle(const Objects& objects, const Rows& rows, size_t column) {
         double width = gap;
         for (size_t m = 2; gap > 1e-12 * circle.period && m <= n / 8; m *= 2)
             width += (sorted[i - 1 + m] - sorted[i - m]) / std::sqrt(static_cast<double>(m));
-        if (width > widest) widest = width, circle = {circle.period, cut, true};
+        // The longest of n gaps between random places is about log(n) / n of the circle.
+        const double chance = std::log(static_cast<double>(n)) / static_cast<double>(n);
+        const bool filled = gap < circle.period * std::max(3 * chance, 1.0 / 8);
+        if (width > widest) widest = width, circle = {circle.period, cut, filled};
     }
     return circle;
 }

@@ -29,8 +29,13 @@ double surprise(double count, double log_mean) {
 // Fits components one at a time, among those of the mixture and those born before.
 class Nursery {
   public:
-    Nursery(const Scored& now, const Space& space, double total, Run& run)
-        : space_(space), run_(run), total_(total), pool_(now.pool()), all_(now.mixture) {}
+    Nursery(const Scored& now, const Space& space, double total, bool final, Run& run)
+        : final_(final),
+          space_(space),
+          run_(run),
+          total_(total),
+          pool_(now.pool()),
+          all_(now.mixture) {}
 
     const Mixture& all() const { return all_; }
 
@@ -41,6 +46,7 @@ class Nursery {
         Fitting fitting;
         fitting.pool = &pool_;
         fitting.total = total_;
+        if (final_) fitting.entropy_weight = birth_entropy_share;
         // The cost counts the places where a chance clump could be, but not its sizes and shapes.
         fitting.goal = without.log_likelihood - fitting.entropy_weight * without.entropy +
                        std::log(total_) / 3;
@@ -50,7 +56,7 @@ class Nursery {
         if (!(with.score > fitting.goal) || with.sums.components[0].count < fewest_members)
             return std::nullopt;
         const double dues =
-            (birth_entropy_share - entropy_share) * (with.sums.entropy - without.entropy);
+            (birth_entropy_share - fitting.entropy_weight) * (with.sums.entropy - without.entropy);
         if (with.score - dues < fitting.goal &&
             !is_peak(as_observed(with.mixture[0], with.sums.components[0])))
             return std::nullopt;
@@ -75,6 +81,7 @@ class Nursery {
         });
     }
 
+    const bool final_;
     const Space& space_;
     Run& run_;
     const double total_;
@@ -107,7 +114,7 @@ Vector log_densities(std::vector<const Vector*> places, const Mixture& mixture, 
 }  // namespace
 
 Births births_by_contrast(const Source& source, const Vector& weights, const Neighbours& neighbours,
-                          const Scored& now, const Space& space, Run& run) {
+                          const Scored& now, const Space& space, bool final, Run& run) {
     const std::vector<Neighbours::Peak>& peaks = neighbours.peaks();
     if (peaks.empty()) return {};
     const size_t d = source.columns();
@@ -159,7 +166,7 @@ Births births_by_contrast(const Source& source, const Vector& weights, const Nei
     });
     sort();
 
-    Nursery nursery(now, space, total, run);
+    Nursery nursery(now, space, total, final, run);
     size_t failures = 0;
     for (const Candidate& one : candidates) {
         if (one.surprise < 0.75 * std::log(n) ||
@@ -205,7 +212,7 @@ Births births_from_boxes(const Sample& sample, const Shares& shares, const Score
                          const std::vector<bool>& searched, size_t smallest, const Space& space,
                          Run& run) {
     const size_t d = sample.columns();
-    Nursery nursery(now, space, now.total(), run);
+    Nursery nursery(now, space, now.total(), false, run);
     for (size_t c = 0; c < now.size() && d > 1; ++c) {
         const Shares::Members& members = shares.members[c];
         Rows places;

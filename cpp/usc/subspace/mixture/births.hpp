@@ -14,8 +14,9 @@ struct Births {
 
 /// From the places where objects are far denser than the mixture says. `weights` has an entry for
 /// each object of the source, and `neighbours` holds them all.
+/// If they are `final`, the whole mixture's score will not judge them, so peaks too pay in full.
 Births births_by_contrast(const Source& source, const Vector& weights, const Neighbours& neighbours,
-                          const Scored& now, const Space& space, Run& run);
+                          const Scored& now, const Space& space, bool final, Run& run);
 
 /// From dense boxes in a few columns, among the objects of each component.
 Births births_from_boxes(const Sample& sample, const Shares& shares, const Scored& now,

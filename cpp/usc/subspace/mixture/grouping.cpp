@@ -141,14 +141,20 @@ class Grouping {
     // Whether most of the other groups are compact in this one.
     bool is_field(size_t g, const Rows& all, const Matrix& shared) const {
         const Group& own = groups_[g];
-        double compact = 0, others = 0;
+        double compact = 0, others = 0, beside = 0;
+        bool decisive = false;
         for (const size_t h : all) {
             const Group& other = groups_[h];
             if (h == g || other.count() < fewest_members) continue;
             const bool inside = own.breadth() > other.breadth() && is_compact_in(other, own) &&
                                 (other.count() < light_share * own.count() || is_within(h, g));
-            (inside ? compact : others) += other.count();
+            const bool close = shared(g, h) > close_overlap * std::min(own.count(), other.count());
+            (inside ? compact : close ? beside : others) += other.count();
+            decisive |= inside && other.count() < light_share * own.count() &&
+                        sharpness(other, own) > decisive_sharpness;
         }
+        // Against a small and very sharp cluster, a shallow valley does not divide the field.
+        if (!decisive) others += beside;
         // The tail of a population is no field around it, and shares many objects with it.
         const bool distinct = own.count() > compact || (own.count() > slight_share * compact &&
                                                         doubt(shared, g) < most_field_overlap);

@@ -156,7 +156,7 @@ bool Search::give_birth(const Shares& shares) {
     }
     return adopt(births_by_contrast(sample(), sample().weights,
                                     Neighbours(sample(), sample().size(), run_), best_, space_,
-                                    run_));
+                                    false, run_));
 }
 
 Mixture Search::restarted(const Sample& from, const Shares& shares, bool diagonal) const {
@@ -319,7 +319,7 @@ void Search::widen() {
     Vector all(n);
     for (size_t row = 0; row < n; ++row) all[row] = weighting_.of(objects_, row);
     Births births =
-        births_by_contrast(reader, all, Neighbours(reader, n, run_), best_, space_, run_);
+        births_by_contrast(reader, all, Neighbours(reader, n, run_), best_, space_, true, run_);
 
     // The surroundings of the new components count in full, and the sample stands for the rest.
     Rows rows = std::move(births.surroundings);
