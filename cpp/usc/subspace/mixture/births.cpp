@@ -47,9 +47,10 @@ class Nursery {
         fitting.pool = &pool_;
         fitting.total = total_;
         if (final_) fitting.entropy_weight = birth_entropy_share;
-        // The cost counts the places where a chance clump could be, but not its sizes and shapes.
+        // The cost counts the places where a chance clump could be, but not its sizes and shapes;
+        // nor, among all rows, the ripples that a fit to a sample leaves.
         fitting.goal = without.log_likelihood - fitting.entropy_weight * without.entropy +
-                       std::log(total_) / 3;
+                       std::log(total_) / (final_ ? 1 : 3);
         start.weight /= total_;
         start.covariance = in_form_of(all_[0].covariance, std::move(start.covariance));
         Scored with = fit(table, {std::move(start)}, space_, fitting, run_);
