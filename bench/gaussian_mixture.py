@@ -1,6 +1,6 @@
 """Scores and times `gaussian_mixture`.
 
-python bench/gaussian_mixture.py steps recovery peer million
+python bench/gaussian_mixture.py steps recovery peer million limits
 """
 
 import argparse
@@ -16,6 +16,7 @@ from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
 import usc_native as usc
+from subspace_cases import one_factor
 from usc_native._types import Floats
 
 Parameters = tuple[Floats, Floats, Floats]
@@ -144,8 +145,24 @@ def million() -> None:
         )
 
 
+def limits() -> None:
+    """One Gaussian, with 60% of each column below a limit."""
+    for d, correlation in [(1, 0.0), (2, 0.6), (6, 0.5), (2, 0.9), (6, 0.9)]:
+        values = one_factor(np.random.default_rng(1), (20_000, d), correlation)
+        limit = np.quantile(values, 0.6, axis=0)
+        data = usc.UncertainData.from_gaussian(
+            np.maximum(values, limit), 0, upper_limits=values < limit
+        )
+        result = usc.gaussian_mixture(data, 1, random_state=0)
+        print(
+            f"{d} columns correlated at {correlation}:",
+            f"means off by {np.mean(result.means - values.mean(axis=0)):.3f},",
+            f"spreads {np.mean(result.spreads / values.std(axis=0)):.3f} of the true ones",
+        )
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (steps, recovery, peer, million)}
+    parts = {part.__name__: part for part in (steps, recovery, peer, million, limits)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     for chosen in parser.parse_args().parts:
