@@ -129,3 +129,19 @@ def test_any_samples_give_a_consistent_result(samples, k):
     for cluster in result.clusters:
         assert not np.isnan([*cluster.center, *cluster.spread, *cluster.center_error]).any()
         assert np.isfinite([cluster.evidence, cluster.size, cluster.size_error]).all()
+
+
+def test_a_component_that_loses_all_its_objects_keeps_its_number():
+    values = [
+        [1.9669551641923175e-203, -2.5234615116661766e-145, -1.435873283764427e-214],
+        [-4.298369106045493e-12, -3.6642441678319104e-193, 1.4984311883462771e-72],
+        [3.6708565967346564e-52, -3.874433472158624e-134, 3.201303447987093e-225],
+        [-5.3247374472091456e-86, 9.487632272019005e-14, 4.720593593694869e-200],
+        [-1.9233728309181598e-191, -3.974137625427986e-208, -7.708613042844038e-179],
+        [-1.7056516367830075e-58, -2.1547193361775234e-218, 4.5405674083976604e-260],
+        [-2.437567368352792e-213, 8.754374286469806e-223, 4.29635766598975e-21],
+        [6.861498154584116e-153, -7.992584679229981e-296, 9.431310599085826e-233],
+        [-3.548726962692199e-255, 8.759763608977469e-212, -5.0727252161788215e-39],
+    ]
+    result = usc.subspace_clustering(values, random_state=0)
+    assert result.predict(values).tolist() == result.labels.tolist()

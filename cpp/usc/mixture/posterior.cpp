@@ -161,6 +161,17 @@ void Denoised::set(size_t object, const Component& posterior) {
         }
         row[i] = 1;
     }
+    if (correlations.empty() || is_diagonal(covariance)) return;
+    // Errors that differ by more than a float's digits can leave it indefinite.
+    double* own = &correlations[object * d * d];
+    Matrix padded(d, d);
+    std::copy_n(own, d * d, padded.values.begin());
+    add(padded, Matrix(1, d, 2e-9));
+    if (raise_to(padded, Matrix(1, d, 1e-9)) == 0) return;
+    for (size_t i = 0; i < d; ++i) {
+        for (size_t j = 0; j < i; ++j)
+            own[i * d + j] = own[j * d + i] = padded(i, j) / std::sqrt(padded(i, i) * padded(j, j));
+    }
 }
 
 Matrix draw_values(const Mixture& mixture, size_t count, Run& run) {

@@ -161,7 +161,7 @@ double usual_error(const Moments& source, const Rows& members, const Vector& wei
 }
 
 Description describe(const Model::Cluster& cluster, const Model& model, const Objects& objects,
-                     const Assignment::Members& members, Run& run) {
+                     const Assignment::Members& members, double total, Run& run) {
     const size_t d = cluster.columns.size();
     // Weights that are shares, and not counts, say nothing about the number of objects.
     const Weighting weighting{std::min(model.weight_unit, 1.0)};
@@ -220,7 +220,11 @@ Description describe(const Model::Cluster& cluster, const Model& model, const Ob
         for (const Information* one : {&of_means[a], &of_variances[a]})
             taken += one->with_size * one->with_size / (doubt * one->complete + 1e-300);
     }
-    found.size_error = weighting.unit * std::sqrt(doubt / (1 - std::min(taken, most_taken)));
+    // The density of the other objects at the cluster has a weight, means and variances too.
+    const double others = std::max(total / weighting.unit - found.size, doubt + 1);
+    const double left = 1 - std::min(taken, most_taken),
+                 of_others = static_cast<double>(2 * d + 1) * std::pow(doubt / left, 2) / others;
+    found.size_error = weighting.unit * std::sqrt(doubt / left + of_others);
     found.size *= weighting.unit;
     if (is_diagonal(fit.covariance)) return found;
     Matrix& correlation = found.correlation = std::move(fit.covariance);
@@ -246,8 +250,10 @@ Description describe(const Model::Cluster& cluster, const Model& model, const Ob
 std::vector<Description> describe(const Model& model, const Objects& objects,
                                   const Assignment& assignment, Run& run) {
     std::vector<Description> all(model.clusters.size());
+    double total = 0;
+    for (size_t i = 0; i < objects.size(); ++i) total += Weighting().of(objects, i);
     parallel_for(run, all.size(), [&](size_t g, size_t) {
-        all[g] = describe(model.clusters[g], model, objects, assignment.clusters[g], run);
+        all[g] = describe(model.clusters[g], model, objects, assignment.clusters[g], total, run);
     });
     return all;
 }

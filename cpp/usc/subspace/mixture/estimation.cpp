@@ -174,6 +174,9 @@ Scored fit(const Table& table, Mixture moments, const Space& space, const Fittin
     for (size_t step = 0; step < fitting.most_steps; ++step) {
         const size_t before = moments.size();
         double heaviest = 0, count = 0;
+        for (Component& component : moments) {
+            if (fitting.fewest == 0 && !(component.weight > 1e-9)) component.weight = 1e-9;
+        }
         for (const Component& component : moments) heaviest = std::max(heaviest, component.weight);
         const double fewest = fitting.pool ? fitting.fewest : std::min(fitting.fewest, heaviest);
         moments.erase(std::remove_if(moments.begin(), moments.end(),

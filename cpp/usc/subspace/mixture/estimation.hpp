@@ -48,7 +48,7 @@ struct Scored {
 struct Fitting {
     size_t most_steps = 30;
     double entropy_weight = entropy_share;
-    double fewest = fewest_members / 2;  ///< A component with a lower count dies.
+    double fewest = fewest_members / 2;  ///< A component with a lower count dies; none at 0.
     /// EM is given up once it cannot reach this score at its present pace.
     double goal = -HUGE_VAL;
     double tolerance = em_tolerance;

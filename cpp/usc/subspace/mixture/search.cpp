@@ -360,7 +360,8 @@ void Search::fit_tails() {
     Fitting brief = fitting_;
     brief.most_steps = 12;
     brief.entropy_weight = 0;
-    brief.fewest = 1e-9;
+    // The groups know the components by their numbers.
+    brief.fewest = 0;
     brief.tolerance = em_tolerance / 200;
     for (int round = 0; round < 2; ++round)
         best_ = fit(view_->table, with_best_tails(view_->table, best_.mixture, run_), space_, brief,
