@@ -242,7 +242,12 @@ bool Search::change_dependence() {
     const auto is_better = [&] { return best_.score > without.score + margin; };
     while (!is_better() && best_.sums.entropy > fewest_members && shed(shares())) continue;
     if (best_.size() > 1 && best_.sums.entropy > fewest_members) attempt({whole(false)});
-    if (is_better()) return diagonal_ = false, true;
+    if (is_better()) {
+        // Having fewer components may have been the whole gain.
+        diagonal_ =
+            best_.size() < without.size() && attempt(restarted(sample(), shares(), true), -margin);
+        return true;
+    }
     best_ = std::move(without);
     return false;
 }
