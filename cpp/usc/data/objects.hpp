@@ -78,7 +78,7 @@ struct Objects {
     MatrixView std;
     /// The probability that each object is present, or null if all are.
     const double* presence = nullptr;
-    /// How many objects each one stands for in `subspace::cluster`, or null if only for itself.
+    /// How many objects each one stands for in the mixtures, or null if only for itself.
     const double* copies = nullptr;
     /// For each column, the period with which it wraps, or 0. Null if none wraps.
     const double* periods = nullptr;
